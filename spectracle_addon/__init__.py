@@ -1,0 +1,1 @@
+"""Spectracle: face capture for Blender from cameras on glasses, a webcam or a phone."""

@@ -1,0 +1,1 @@
+"""Everything that needs bpy: operators, panels, rig binding, baking and rendering."""

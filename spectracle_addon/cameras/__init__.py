@@ -1,0 +1,1 @@
+"""Devices, videos, image folders and streams, as timestamped frames."""

@@ -1,0 +1,1 @@
+"""Any source as a stream of samples."""

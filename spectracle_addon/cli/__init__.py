@@ -1,0 +1,85 @@
+"""The command line. Each command is a module with `configure` and `run`, imported on use."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..refusal import Refusal
+
+COMMANDS = {
+    "demo": "track, bake and measure a short clip, with no hardware",
+    "track": "turn footage into a take",
+    "calibrate": "adapt the tracker to one performer",
+    "bake": "key footage or a take onto a character",
+    "evaluate": "measure tracking error in millimetres",
+    "convert": "write a take in another format",
+    "record": "record labelled footage, with prompts",
+    "stream": "send a live face to another program",
+    "mount": "find where a headset's cameras point",
+    "landmarks": "measure the webcam mesh against placed points",
+    "simulate": "render labelled footage",
+    "train": "train a model",
+    "study": "repeat the SpecTracle paper's experiment",
+    "bench": "time Spectracle on this machine",
+}
+EXTRA_OF_MODULE = {
+    "bpy": "blender",
+    "mathutils": "blender",
+    "matplotlib": "report",
+    "scipy": "report",
+    "numba": "lab",
+    "onnx": "lab",
+    "safetensors": "lab",
+    "torch": "lab",
+    "lab": "lab",
+}
+REFUSED = 2
+INTERRUPTED = 130
+
+
+def tell(remark: str) -> None:
+    """Show a remark without mixing it into a command's results."""
+    print(f"spectracle: {remark}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except Refusal as refusal:
+        tell(str(refusal))
+    except OSError as error:
+        tell(f"{error.filename or 'A file'}: {error.strerror or error}. Check the path and disk.")
+    except ModuleNotFoundError as error:
+        extra = EXTRA_OF_MODULE.get((error.name or "").rpartition(".")[2])
+        if extra is None:
+            raise
+        tell(f"This needs the '{extra}' extra. In a checkout, run: pip install '.[{extra}]'")
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        return INTERRUPTED
+    except SystemExit as stop:  # From argparse; Blender wants the status returned.
+        return int(stop.code or 0)
+    return REFUSED
+
+
+def _run(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="spectracle",
+        description="Face capture for Blender from cameras on glasses, a webcam or a phone.",
+        epilog="example: spectracle bake footage.mp4 --rig character.blend -o animated.blend",
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if argv[:1] == [name]:
+            module = import_module(f".{name}", __package__)
+            # A command's docstring is its help: a description, then an example.
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.configure(command)
+    arguments = parser.parse_args(argv)
+    return int(arguments.run(arguments))

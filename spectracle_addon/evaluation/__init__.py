@@ -1,0 +1,1 @@
+"""Tracking error in millimetres, correlation and reports."""

@@ -1,0 +1,1 @@
+"""The 52 shapes, and samples and takes of them."""

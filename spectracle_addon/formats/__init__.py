@@ -1,0 +1,1 @@
+"""Take files, network protocols and the recordings folder."""

@@ -1,0 +1,1 @@
+"""The simulator, training and the study. Not part of the Blender extension."""

@@ -1,0 +1,54 @@
+"""ONNX networks on onnxruntime. Each file carries its preprocessing and origin as metadata."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..refusal import Refusal
+
+# onnxruntime stores a device identifier and reaches for the network unless this comes first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+FOLDER = Path(__file__).parent
+FACTS_KEY = "spectracle"
+MAX_BYTES = 1 << 30
+
+
+class Network:
+    """A loaded ONNX graph. `facts` is the JSON that its exporter stored under `FACTS_KEY`."""
+
+    def __init__(self, content: bytes, name: str = "The model", threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        # Spinning takes the core that decoding or Blender needs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.content = content
+        self.name = name
+        try:
+            self._session = onnxruntime.InferenceSession(
+                content, options, providers=["CPUExecutionProvider"]
+            )
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self.facts: dict[str, Any] = dict(json.loads(metadata.get(FACTS_KEY, "{}")))
+        except Exception as error:  # onnxruntime's errors share no narrower base class.
+            raise Refusal(
+                f"{name} is not a usable ONNX model. Give a file made by 'spectracle train'."
+            ) from error
+
+    @classmethod
+    def load(cls, path: Path, threads: int = 1) -> "Network":
+        if not path.is_file():
+            raise Refusal(f"{path} is not a file. Check the model's path.")
+        if path.stat().st_size > MAX_BYTES:
+            raise Refusal(f"{path} is larger than a model may be (1 GiB). Check the model's path.")
+        return cls(path.read_bytes(), str(path), threads)
+
+    def run(self, outputs: Sequence[str], inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        return list(self._session.run(outputs, inputs))

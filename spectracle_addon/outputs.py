@@ -1,0 +1,32 @@
+"""Writing files so that a failure leaves what was there before."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .refusal import Refusal
+
+
+def check_output(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
+    """Refuse, before any long work, an output that is a folder or one of the inputs."""
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Give the name of the file to write.")
+    for source in inputs:
+        if source and path.exists() and Path(source).exists() and path.samefile(source):
+            raise Refusal(f"{path} is also an input. Choose another name for the output.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same name, which becomes `path` if the block succeeds."""
+    check_output(path)
+    target = path.resolve()  # Write through a symbolic link instead of replacing it.
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as folder:
+        scratch = Path(folder) / path.name
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)

@@ -1,0 +1,1 @@
+"""Tracking from one frontal camera (the Face Mesh paper)."""
