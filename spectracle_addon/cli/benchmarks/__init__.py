@@ -1,0 +1,1 @@
+"""What `spectracle bench` times. Each module but `timing` has a `run` that yields timings."""
