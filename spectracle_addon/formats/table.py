@@ -1,0 +1,219 @@
+"""Tables of numbers in text, as programs write them and as spreadsheets save them again."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..face.spelling import find_shapes
+from ..refusal import Notify, Refusal
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000
+MAX_LINE = 1 << 18
+LINES_BEFORE_HEADER = 100
+
+_BLOCK_CHARACTERS = 1 << 20
+_DELIMITERS = ",;\t| "
+_UNKNOWN = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    delimiter: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """The chosen columns of a file."""
+
+    path: Path
+    lines: Integers
+    """(n,) the line of the file that each row came from."""
+    labels: list[str]
+    """The cells of the one column that is read as text."""
+    numbers: Floats
+    """(n, columns), NaN where a cell is empty."""
+
+    def refusal(self, row: int, problem: str) -> Refusal:
+        return Refusal(f"{self.path}, line {self.lines[row]}: {problem}")
+
+
+def read_lines(file: TextIO, path: Path) -> Iterator[str]:
+    """Yield the lines of a file, refusing one so long that the file cannot be a take."""
+    while line := file.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise Refusal(
+                f"{path} has a line of over {MAX_LINE:,} characters, so it is not a take. "
+                "Check the path."
+            )
+        yield line
+
+
+def find_header(lines: Iterable[str]) -> Header | None:
+    """Return the line near the top that names the most shapes, so that a title is passed over."""
+    best, most = None, 0
+    for number, line in enumerate(islice(lines, LINES_BEFORE_HEADER), 1):
+        if not re.search("[a-df-zA-DF-Z]", line):
+            continue
+        for delimiter in _DELIMITERS:
+            if delimiter not in line or line.count(delimiter) >= MAX_COLUMNS:
+                continue
+            names = _split(line.lstrip("#").lstrip(" "), delimiter)
+            count = len(find_shapes(names))
+            if count > most:
+                best, most = Header(names, delimiter, number), count
+            if most > 20:
+                return best
+    return best
+
+
+def parse_number(cell: str) -> float:
+    """Return the number in a cell, which may have a decimal comma or a percent sign."""
+    text = cell.strip().lstrip("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if text.lower() in _UNKNOWN:
+        return math.nan
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+class TableReader:
+    """Reads the rows below a header, at numpy's speed wherever they are tidy."""
+
+    def __init__(
+        self,
+        path: Path,
+        header: Header,
+        label: int | None,
+        required: Sequence[int],
+        optional: Sequence[int],
+        notify: Notify,
+    ) -> None:
+        """`label` is the text column. A row may stop before its `optional` number columns."""
+        self._path, self._header, self._label, self._notify = path, header, label, notify
+        self._required, self._columns = required, [*required, *optional]
+        # A field for every column makes numpy notice a row with too many or too few cells.
+        offsets = {column: 8 * place for place, column in enumerate(self._columns)}
+        width, spare = len(header.names), 8 * len(offsets)
+        formats = ["f8" if column in offsets else "U1" for column in range(width)]
+        if label is not None:
+            formats[label], offsets[label] = "O", spare + 8
+        self._row_type = np.dtype(
+            {
+                "names": [str(column) for column in range(width)],
+                "formats": formats,
+                "offsets": [offsets.get(column, spare) for column in range(width)],
+            }
+        )
+        self._short: int | None = None
+
+    def read(self, lines: Iterator[str]) -> Table:
+        parts = [Table(self._path, np.zeros(0, int), [], np.zeros((0, len(self._columns))))]
+        first = self._header.line + 1
+        for block in _blocks(islice(lines, self._header.line, None)):
+            parts.append(self._read_tidy(block, first) or self._read_untidy(block, first))
+            first += len(block)
+            if first > MAX_ROWS:
+                raise Refusal(f"{self._path} has over {MAX_ROWS:,} rows. Split it into parts.")
+        if self._short is not None:
+            self._notify(f"{self._path}: the last row, line {self._short}, is cut short. Skipped.")
+        return Table(
+            self._path,
+            np.concatenate([part.lines for part in parts]),
+            [label for part in parts for label in part.labels],
+            np.concatenate([part.numbers for part in parts]),
+        )
+
+    def _read_tidy(self, block: list[str], first: int) -> Table | None:
+        delimiter = self._header.delimiter
+        if self._short is not None or block[0].isspace():
+            return None
+        if delimiter != ",":
+            block = [line.replace(",", ".") for line in block]
+        for lines in (block, (_fill_gaps(line, delimiter) for line in block)):
+            with suppress(ValueError):
+                rows = np.loadtxt(lines, self._row_type, None, delimiter, quotechar='"', ndmin=1)
+                if len(rows) != len(block):
+                    return None
+                labels = [] if self._label is None else rows[str(self._label)].tolist()
+                numbers = np.array([rows[str(column)] for column in self._columns]).T
+                return Table(self._path, np.arange(first, first + len(rows)), labels, numbers)
+        return None
+
+    def _read_untidy(self, block: list[str], first: int) -> Table:
+        lines, labels, numbers = [], [], []
+        width = len(self._header.names)
+        for line, text in enumerate(block, first):
+            cells = _split(text, self._header.delimiter)
+            if not any(cells):
+                continue
+            if not any(re.match(r"\W?\d", cell) for cell in cells) or text.startswith("#"):
+                self._notify(f"{self._path}: line {line} holds no numbers. Skipped.")
+                continue
+            if self._short is not None or any(cells[width:]):
+                raise Refusal(
+                    f"{self._path}, line {self._short or line}: the cells do not match the "
+                    f"header's {width}. Mend the row; with decimal commas, separate by semicolons."
+                )
+            if min(self._required) < len(cells) <= max(self._required):
+                self._short = line
+                continue
+            cells += [""] * (width - len(cells))
+            lines.append(line)
+            numbers.append([self._number(cells, column, line) for column in self._columns])
+            if self._label is not None:
+                labels.append(cells[self._label])
+        shape = (len(lines), len(self._columns))
+        return Table(self._path, np.array(lines, int), labels, np.reshape(numbers, shape))
+
+    def _number(self, cells: list[str], column: int, line: int) -> float:
+        try:
+            return parse_number(cells[column])
+        except ValueError:
+            raise Refusal(
+                f"{self._path}, line {line}: {self._header.names[column]} is "
+                f"{cells[column][:40]!r}, not a number. Correct the cell, or empty it."
+            ) from None
+
+
+def write_rows(file: TextIO, formats: Sequence[str], rows: Floats) -> None:
+    """Write rows (n, columns) with one %-format a column. NaN becomes an empty cell."""
+    template = ",".join(formats) + "\n"
+    for start in range(0, len(rows), 1024):
+        block = rows[start : start + 1024]
+        file.write((template * len(block) % tuple(block.ravel().tolist())).replace("nan", ""))
+
+
+def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line)
+        if size > _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line.strip("\n ")], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return [line]
+    return [cell.strip() for cell in cells]
+
+
+def _fill_gaps(line: str, delimiter: str) -> str:
+    gap, filled = delimiter * 2, f"{delimiter}nan{delimiter}"
+    line = line.replace(delimiter + "\n", delimiter + "nan\n")
+    return line.replace(gap, filled).replace(gap, filled) if gap in line else line

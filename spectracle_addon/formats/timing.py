@@ -1,0 +1,172 @@
+"""The time column of a take: seconds, milliseconds, frame numbers, times of day or timecodes."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ..arrays import Floats
+from ..face.spelling import bare
+from ..refusal import Notify, Refusal
+from .table import Table, parse_number
+
+DAY = 86_400
+LIVE_LINK_BASE = 60
+"""Live Link Face counts 60 frames a second in its timecode, whatever its capture rate."""
+
+_UNITS = {
+    1.0: ("s", "sec", "secs", "second", "seconds"),
+    1e-3: ("ms", "msec", "millis", "milliseconds"),
+    1e-6: ("us", "usec", "µs", "microseconds"),
+    1e-9: ("ns", "nanoseconds"),
+}
+_TIME_WORDS = ("time", "times", "timecode", "t", "elapsed", "elapsedtime", "timestamp", "frametime")
+_FRAME_WORDS = ("frame", "frames", "framenumber", "framenum", "frameno", "frameindex", "frameidx")
+_FRAME_WORDS += ("frameid",)
+_COMMON_BASES = (24, 25, 30, 48, 50, 60)
+
+
+@dataclass(frozen=True)
+class Timing:
+    times: Floats
+    clock: Floats | None = None
+    from_phone: bool = False
+    """Whether the cells were Live Link Face timecodes, and not a look-alike."""
+
+
+def find_time_column(names: list[str]) -> int | None:
+    """Return the column that best tells when a row happened."""
+    keys = [bare(name) for name in names]
+    by_unit = [key for key in keys if _stated_unit(key)]
+    ranked = ("time", *by_unit, *_TIME_WORDS, "clock", *_FRAME_WORDS)
+    return next((keys.index(key) for key in ranked if key in keys), None)
+
+
+def at_rate(frames: Floats, fps: float | None, name: object) -> Floats:
+    """Return the times of frame numbers, refusing to guess a rate."""
+    if not fps:
+        raise Refusal(f"{name} stores no times or frame rate. Give its rate with --input-fps.")
+    return np.asarray(frames / fps, np.float64)
+
+
+def read_timing(table: Table, column: str, fps: float | None, notify: Notify) -> Timing:
+    """Return the times in the table's labels, which came from the column of that name."""
+    key, first = bare(column), table.labels[0].strip()
+    if re.match(r"\d{4}-\d\d-\d\d", first):
+        return _from_clock(_parse_dates(table))
+    if ":" in first:
+        fields = _parse_fields(table, len(re.split("[:;]", first)))
+        if fields.shape[1] == 4:
+            return _from_timecode(table, fields, fps, notify)
+        seconds = fields @ 60.0 ** np.arange(fields.shape[1])[::-1]
+        return _from_clock(_past_midnight(seconds))
+    numbers = _parse_fields(table, 1)[:, 0]
+    if key in _FRAME_WORDS:
+        if numbers[0] > 1:
+            notify(f"{table.path} begins at frame {numbers[0]:g}, which is taken as its start.")
+        return Timing(at_rate(numbers - numbers[0], fps, table.path))
+    seconds = numbers * (_stated_unit(key) or _evident_unit(table, numbers, notify))
+    on_own_clock = key.startswith(("timestamp", "clock")) or seconds[0] > DAY
+    return _from_clock(seconds) if on_own_clock else Timing(seconds)
+
+
+def _stated_unit(key: str) -> float | None:
+    for unit, words in _UNITS.items():
+        for word in words:
+            if key.endswith(word) and key.removesuffix(word).removesuffix("in") in (
+                "",
+                *_TIME_WORDS,
+            ):
+                return unit
+    return None
+
+
+def _evident_unit(table: Table, numbers: Floats, notify: Notify) -> float:
+    """No face is sampled once in four seconds, so such steps are in a smaller unit."""
+    step = float(np.median(np.diff(numbers))) if len(numbers) > 3 else 0.0
+    unit = next((unit for unit in _UNITS if step * unit < 4), 1.0)
+    if unit != 1:
+        notify(f"{table.path}: its times go up by {step:g} a row. Read as {_UNITS[unit][-1]}.")
+    return unit
+
+
+def _from_clock(clock: Floats, *, from_phone: bool = False) -> Timing:
+    return Timing(clock - clock[0], clock if clock[0] else None, from_phone)
+
+
+def _past_midnight(seconds: Floats) -> Floats:
+    return np.asarray(seconds + DAY * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -DAY / 2))
+
+
+def _parse_fields(table: Table, count: int) -> Floats:
+    """Return the numbers (n, count) between each label's colons."""
+    with suppress(ValueError):
+        fields = np.loadtxt(table.labels, delimiter=":", comments=None, ndmin=2)
+        if fields.shape == (len(table.labels), count) and np.isfinite(fields).all():
+            return fields
+    fields = np.full((len(table.labels), count), np.nan)
+    for row, label in enumerate(table.labels):
+        parts = re.split("[:;]", label)
+        with suppress(ValueError):
+            if len(parts) == count:
+                fields[row] = [parse_number(part) for part in parts]
+        if not np.isfinite(fields[row]).all():
+            raise _not_a_time(table, row)
+    return fields
+
+
+def _parse_dates(table: Table) -> Floats:
+    seconds = np.zeros(len(table.labels))
+    for row, label in enumerate(table.labels):
+        try:
+            moment = datetime.fromisoformat(label.strip())
+        except ValueError:
+            raise _not_a_time(table, row) from None
+        seconds[row] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return seconds
+
+
+def _not_a_time(table: Table, row: int) -> Refusal:
+    cell = table.labels[row][:40]
+    return table.refusal(row, f"{cell!r} is not a time. Correct it, or delete the row.")
+
+
+def _from_timecode(table: Table, fields: Floats, fps: float | None, notify: Notify) -> Timing:
+    seconds, frames = _past_midnight(fields[:, :3] @ [3600.0, 60.0, 1.0]), fields[:, 3]
+    whole = np.floor(frames)
+    counted = int(whole.max()) + 1
+    if _counts_rows(seconds, frames):
+        suffix = np.round((frames - whole) * 1000)
+        index = np.concatenate([[0], np.cumsum(np.diff(suffix) % 1000)])
+        rate = fps or _fitted_rate(index, seconds + whole / counted, counted)
+        notify(
+            f"{table.path} imitates Live Link Face, with a video's frames. Read at {rate:g} fps."
+        )
+        return _from_clock(seconds[0] + whole[0] / counted + index / rate)
+    base, goes_round = LIVE_LINK_BASE, seconds[-1] > seconds[0]
+    every_count = len(np.unique(whole)) == counted
+    if counted > base or (goes_round and every_count and counted in _COMMON_BASES[:-1]):
+        base = counted
+        notify(f"{table.path}: its timecode counts {base} frames a second, not 60. Read so.")
+    elif fps and counted <= round(fps) and "." not in table.labels[0]:
+        base = round(fps)
+    return _from_clock(seconds + frames / base, from_phone=True)
+
+
+def _counts_rows(seconds: Floats, frames: Floats) -> bool:
+    """Whether the digits after the dot count rows, as in DeadFace and Face_Landmark_Link.
+
+    A phone at 59.94 Hz also gains a thousandth a row, but then its rows are evenly spaced.
+    """
+    counting = np.round(np.diff(frames % 1) * 1000) % 1000 == 1
+    if len(frames) < 3 or seconds[0] >= 60 or counting.mean() < 0.9:
+        return False
+    return bool(np.ptp(np.diff(seconds * LIVE_LINK_BASE + frames)[counting]) > 0.5)
+
+
+def _fitted_rate(index: Floats, rough_times: Floats, base: int) -> float:
+    rate = float(np.polyfit(rough_times, index, 1)[0])
+    nearest = min(base, base / 1.001, key=lambda usual: abs(usual - rate))
+    return nearest if abs(nearest / rate - 1) < 0.01 else max(rate, 1.0)
