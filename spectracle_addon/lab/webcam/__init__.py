@@ -1,0 +1,1 @@
+"""Making the webcam tracker's models: conversion, frontal renders, training and checks."""
