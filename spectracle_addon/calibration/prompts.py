@@ -9,6 +9,8 @@ from ..arrays import Floats
 from ..face.shapes import COUNT, NAMES, opposite
 from ..face.take import Take
 
+PROMPTS = "prompts"
+"""Given as the labels of footage in which the performer follows `guided`."""
 RELAX = "Relax your face"
 EASE_SECONDS = 0.25
 """How long the demonstrating rig takes to reach an expression, and to leave it."""
@@ -61,6 +63,8 @@ class Script:
 
     prompts: tuple[Prompt, ...]
     duration: float
+    repeats_from: float | None = None
+    """When the prompts that only repeat earlier ones begin. Calibration is checked on these."""
 
     def text_at(self, time: float) -> str:
         shown = (prompt for prompt in self.prompts if prompt.start <= time < prompt.end)
@@ -136,17 +140,18 @@ CHEEKS_NOSE_AND_TONGUE = (
     Expression("Stick out your tongue", {"tongueOut": 1, "jawOpen": 0.35}, "mouthLowerDown"),
 )
 _PARTS = (EYES_AND_BROWS, MOUTH_AND_JAW, CHEEKS_NOSE_AND_TONGUE)
+_REPEATS = [EYES_AND_BROWS[1], *MOUTH_AND_JAW[:3]]
 
 
 def guided() -> Script:
-    """Return the calibration that needs no second device: every shape once, with rests between."""
-    expressions = [expression for part in _PARTS for expression in part]
+    """Return the calibration that needs no second device: every shape, with rests between."""
+    expressions = [expression for part in _PARTS for expression in part] + _REPEATS
     starts = _LEAD_IN_SECONDS + (_HOLD_SECONDS + _REST_SECONDS) * np.arange(len(expressions))
     prompts = tuple(
         Prompt(expression, start, start + _HOLD_SECONDS)
         for expression, start in zip(expressions, starts.tolist(), strict=True)
     )
-    return Script(prompts, prompts[-1].end + _LEAD_IN_SECONDS)
+    return Script(prompts, prompts[-1].end + _LEAD_IN_SECONDS, prompts[-len(_REPEATS)].start)
 
 
 def protocol(seed: int | None = None) -> Script:

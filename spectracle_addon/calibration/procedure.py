@@ -1,0 +1,134 @@
+"""Calibration: label the footage, fine-tune on most of it, and check on the rest."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..cameras.frame import Frame
+from ..evaluation.metric import best_constant, mean_error
+from ..face.take import Take
+from ..refusal import Notify, Refusal, ignore
+from .alignment import align
+from .cleaning import clean
+from .following import label_by_prompts
+from .learner import Learner, Observation
+from .mirroring import refuse_mirrored
+from .prompts import Script
+from .selection import evenly, stretches_to_check, varied
+from .watching import predict, watch
+
+MIN_FRAMES = 20
+MAX_TUNED = 400
+MAX_CHECKED = 128
+
+_WATCHING_SHARE = 0.2
+# Labels of another performance pull any model toward their average, which lowers its error
+# against them. A model that has learnt the face does clearly better than a constant pose.
+_MAX_SHARE_OF_CONSTANT = 0.9
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tuned: dict[str, bytes] = field(repr=False)
+    base: dict[str, bytes] = field(repr=False)
+    tuned_frames: int
+    checked_frames: int
+    before_mm: float
+    after_mm: float
+    constant_mm: float
+    """These three errors are on the checked frames, which fine-tuning never saw."""
+
+    @property
+    def helped(self) -> bool:
+        return self.after_mm < min(self.before_mm, _MAX_SHARE_OF_CONSTANT * self.constant_mm)
+
+    @property
+    def models(self) -> dict[str, bytes]:
+        return self.tuned if self.helped else self.base
+
+    def summary(self) -> str:
+        errors = (
+            f"Error on {self.checked_frames} frames set aside: {self.before_mm:.2f} mm before, "
+            f"{self.after_mm:.2f} mm after calibrating on {self.tuned_frames}."
+        )
+        if self.helped:
+            return errors
+        if self.after_mm >= self.before_mm:
+            return f"{errors} That is no gain, so the profile keeps the base model."
+        return (
+            f"{errors} A face that never moves scores {self.constant_mm:.2f} mm, so the profile "
+            "keeps the base model. Check that the labels are of this footage, and that they move."
+        )
+
+
+def calibrate_frames(
+    frames: Iterable[Frame],
+    learner: Learner[Observation],
+    labels: Take | Script,
+    *,
+    count: int | None = None,
+    offset: float | None = None,
+    notify: Notify = ignore,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Outcome:
+    """Calibrate on about `count` frames, labelled by a second device or by the prompts followed."""
+    watched = watch(frames, learner, count, lambda share: progress(share * _WATCHING_SHARE))
+    if len(watched.observations) < MIN_FRAMES:
+        raise Refusal(
+            f"Only {len(watched.observations)} of {len(watched.tracked)} frames show a face, and "
+            f"calibration needs {MIN_FRAMES}. Record 11 s or more; check the light and the mount."
+        )
+    repeats_from = np.inf
+    if isinstance(labels, Script):
+        script = labels
+        labels, lag = label_by_prompts(script, watched.tracked, offset, notify)
+        repeats_from = (script.repeats_from or np.inf) + lag
+    else:
+        labels = align(labels, watched.tracked, offset, notify)
+    cleaned = clean(watched.times, labels, ~watched.faceless)
+    notify(cleaned.summary())
+
+    usable = np.isin(cleaned.rows, list(watched.observations))
+    rows, targets = cleaned.rows[usable], cleaned.labels[usable]
+    if len(rows) < MIN_FRAMES:
+        raise Refusal(
+            f"Only {len(rows)} frames have both a face and a label, and calibration needs "
+            f"{MIN_FRAMES}. Check that the labels cover the footage, and any --offset."
+        )
+    refuse_mirrored(targets, watched.tracked.weights[np.cumsum(watched.examined)[rows] - 1])
+    repeats = watched.times[rows] >= repeats_from
+    return adapt(
+        learner,
+        [watched.observations[row] for row in rows],
+        targets,
+        checked=repeats if repeats.sum() >= MIN_FRAMES else None,
+        progress=lambda share: progress(_WATCHING_SHARE + share * (1 - _WATCHING_SHARE)),
+    )
+
+
+def adapt(
+    learner: Learner[Observation],
+    observations: list[Observation],
+    labels: Floats,
+    *,
+    checked: Flags | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Outcome:
+    """Fine-tune on labelled observations, given in order of time, less those that check it."""
+    if checked is None:
+        checked = stretches_to_check(labels)
+    to_tune, to_check = np.flatnonzero(~checked), np.flatnonzero(checked)
+    to_tune = to_tune[varied(labels[to_tune], MAX_TUNED)]
+    to_check = to_check[evenly(len(to_check), MAX_CHECKED)]
+    tuned = learner.tune([observations[row] for row in to_tune], labels[to_tune], progress)
+    before, after, constant = (
+        mean_error(labels[to_check], prediction)
+        for prediction in (
+            predict(learner, learner.models, [observations[row] for row in to_check]),
+            predict(learner, tuned, [observations[row] for row in to_check]),
+            best_constant(labels[to_tune]),
+        )
+    )
+    return Outcome(tuned, learner.models, len(to_tune), len(to_check), before, after, constant)
