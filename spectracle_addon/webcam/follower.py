@@ -32,8 +32,12 @@ class Follower:
         self._last = sighting and (image, sighting.next_region)
         return sighting
 
-    def shows_face(self, image: Image) -> bool:
-        return any(self._faces(image))
+    def faces(self, image: Image) -> Iterator[Sighting]:
+        """Yield the detections that the mesh network also takes for faces."""
+        for region in self._detector.search(image):
+            face = self._mesh.settle(image, region)
+            if face and face.settled and self._detector.confirms(image, face.next_region):
+                yield face
 
     def _keep(self, image: Image, time: float) -> Sighting | None:
         if self._last is None:
@@ -42,7 +46,7 @@ class Follower:
         sighting = self._mesh.settle(image, region)
         if sighting is None:
             # Only now does it matter who else was there, and the last good frame shows it.
-            others = (face.next_region for face in self._faces(last_image))
+            others = (face.next_region for face in self.faces(last_image))
             self._bystanders = [
                 _Bystander(other, time) for other in others if other.distance(region) > SAME_FACE
             ]
@@ -50,16 +54,9 @@ class Follower:
 
     def _find(self, image: Image, time: float) -> Sighting | None:
         self._bystanders = [b for b in self._bystanders if abs(time - b.seen_at) <= MEMORY]
-        for face in self._faces(image):
+        for face in self.faces(image):
             known = [b for b in self._bystanders if b.region.distance(face.next_region) < SAME_FACE]
             if not known:
                 return face
             known[0].region, known[0].seen_at = face.next_region, time
         return None
-
-    def _faces(self, image: Image) -> Iterator[Sighting]:
-        """Yield the detections that the mesh network also takes for faces."""
-        for region in self._detector.search(image):
-            face = self._mesh.settle(image, region)
-            if face and face.settled and self._detector.confirms(image, face.next_region):
-                yield face

@@ -54,7 +54,7 @@ class WebcamTracker:
 
 
 def shows_frontal_face(image: Image) -> bool:
-    return _light_follower().shows_face(image)
+    return any(_light_follower().faces(image))
 
 
 @cache
