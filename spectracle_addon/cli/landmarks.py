@@ -1,7 +1,8 @@
 """Measure the webcam mesh against points placed on portraits, as the Face Mesh paper does.
 
-The first half of the portraits, by name, decides where on the mesh each point belongs. The
-error is the mean distance on the second half, as a share of the distance between the eyes.
+The first half of the portraits, by name, decides where each point belongs: beside which vertex,
+and how far from it. The error is the mean distance on the second half, as a share of the
+distance between the eyes.
 
 example: spectracle landmarks london/neutral
 """
@@ -29,8 +30,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(asdict(error)))
         return 0
     print(f"{error.points} points on {error.photographs} portraits ({error.missed} missed)")
-    print("Mean error, as a share of the interocular distance, with points matched to")
-    print("        the surface  vertices")
+    print("Mean error, as a share of the interocular distance, with each point")
+    print("        by a vertex  on a vertex")
     for contour, percent in error.percent.items():
-        print(f"  {contour:<6}{percent:10.2f}%{error.percent_at_vertices[contour]:9.2f}%")
+        print(f"  {contour:<6}{percent:10.2f}%{error.percent_at_vertices[contour]:12.2f}%")
     return 0

@@ -10,22 +10,23 @@ from ..arrays import Floats
 from ..cameras.choices import IMAGE_SUFFIXES
 from ..cameras.images import read_image
 from ..refusal import Notify, Refusal, ignore
-from .canonical import VERTEX_COUNT, canonical_face, eye_centres
+from .canonical import VERTEX_COUNT, eye_centres
 from .networks import load_follower
+from .region import Region
 
 MAX_BYTES = 1 << 20
 MAX_POINTS = 1000
-SURFACE_STEPS = 4
 PSYCHOMORPH_POINTS = 189
 PSYCHOMORPH_CONTOURS = {
     "eyes": [*range(18, 34)],
     "brows": [*range(71, 87)],
     "nose": [55, *range(61, 71)],
     "lips": [*range(87, 109)],
+    "inner": [*range(18, 34), 55, *range(61, 109)],
     "jaw": [*range(125, 134)],
 }
 """The contours that the paper annotates. The template's other points lie on hair, ears and neck,
-or on bare skin."""
+or on bare skin. "inner" leaves out the jaw, whose points have no fixed place along the outline."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class LandmarkError:
     missed: int
     points: int
     percent: dict[str, float]
-    """Error by contour, and over "all" points, each matched to one place on the surface."""
+    """Error by contour, and over "all" points, each a fixed step from its nearest vertex."""
     percent_at_vertices: dict[str, float]
-    """The same with each point matched to a vertex, which adds the gaps between vertices."""
+    """The same without that step, which counts the spacing of the vertices as error."""
 
 
 def measure(folder: Path, light: bool = False, notify: Notify = ignore) -> LandmarkError:
@@ -65,15 +66,23 @@ def measure(folder: Path, light: bool = False, notify: Notify = ignore) -> Landm
     )
     if not matching or not scored:
         raise Refusal(f"{folder}: no face was found in half of it. Give frontal portraits.")
-    contours = {**contours, "all": used}
+    vertices = np.argmin(sum(np.linalg.norm(_gaps(*pair), axis=2) for pair in matching), axis=1)
+    matching_gaps, gaps = (
+        np.array([_gaps(*pair)[range(len(vertices)), vertices] for pair in pairs])
+        for pairs in (matching, scored)
+    )
 
-    def percent(steps: int) -> dict[str, float]:
-        places = np.argmin(sum(_distances(*pair, steps) for pair in matching), axis=1)
-        errors = np.array([_distances(*pair, steps)[range(len(places)), places] for pair in scored])
-        return {name: 100 * float(errors[:, rows].mean()) for name, rows in contours.items()}
+    def percent(gaps: Floats) -> dict[str, float]:
+        errors = 100 * np.linalg.norm(gaps, axis=2)
+        return {n: float(errors[:, rows].mean()) for n, rows in {**contours, "all": used}.items()}
 
-    missed = len(portraits) - half - len(scored)
-    return LandmarkError(len(scored), missed, len(used), percent(SURFACE_STEPS), percent(1))
+    return LandmarkError(
+        photographs=len(scored),
+        missed=len(portraits) - half - len(scored),
+        points=len(used),
+        percent=percent(gaps - matching_gaps.mean(axis=0)),
+        percent_at_vertices=percent(gaps),
+    )
 
 
 def read_points(path: Path) -> Floats:
@@ -122,15 +131,8 @@ def _meshes(pictures: Sequence[Path], light: bool, notify: Notify) -> list[Float
     return meshes
 
 
-def _distances(mesh: Floats, points: Floats, steps: int) -> Floats:
-    """Return distances (points, places) in the picture, over the eyes' distance in space.
-
-    The places are a grid on every quad, of `steps` cells a side.
-    """
-    quads = [face for face in canonical_face().faces if len(face) == 4]
-    u, v = np.indices((steps + 1, steps + 1)).reshape(2, -1) / steps
-    shares = np.column_stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v])
-    places = (shares @ mesh[quads, :2]).reshape(-1, 2)
-    interocular = np.linalg.norm(np.subtract(*eye_centres(mesh)))
-    x, y = (points[:, None, axis] - places[:, axis] for axis in (0, 1))
-    return np.asarray(np.sqrt(x * x + y * y) / interocular)
+def _gaps(mesh: Floats, points: Floats) -> Floats:
+    """Return (points, vertices, 2), level with the eyes and over their distance in space."""
+    right, left = eye_centres(mesh)
+    level = Region.levelled(right, 1, eye_centres(mesh)).rotation[:2, :2]
+    return np.asarray((points[:, None] - mesh[:, :2]) @ level / np.linalg.norm(left - right))
