@@ -1,6 +1,6 @@
 """Samples and takes: what every source gives and every destination accepts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +55,27 @@ class Take:
             weights=np.array([row.weights for row in rows], np.float32).reshape(-1, COUNT),
             head=None if np.isnan(head).all() else head,
             clock=None if np.isnan(clock).all() else clock,
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Take"]) -> "Take":
+        """Return consecutive parts as one take."""
+
+        def column(arrays: list[Floats | None], *width: int) -> Floats | None:
+            if all(array is None for array in arrays):
+                return None
+            return np.concatenate(
+                [
+                    np.full((len(part), *width), np.nan) if array is None else array
+                    for part, array in zip(parts, arrays, strict=True)
+                ]
+            )
+
+        return cls(
+            times=np.concatenate([part.times for part in parts]),
+            weights=np.concatenate([part.weights for part in parts]),
+            head=column([part.head for part in parts], HEAD_SIZE),
+            clock=column([part.clock for part in parts]),
         )
 
     def __len__(self) -> int:

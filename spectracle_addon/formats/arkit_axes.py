@@ -1,4 +1,4 @@
-"""Head poses from apps that use ARKit's axes: X to the performer's left, Y up, Z out of the face."""
+"""Head poses in ARKit's axes: X to the performer's left, Y up, Z out of the face."""
 
 import numpy as np
 

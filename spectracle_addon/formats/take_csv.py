@@ -1,6 +1,6 @@
 """Spectracle's take file, and any other CSV whose header names ARKit shapes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -50,26 +50,26 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
     extras = dict(zip(optional, table.numbers[:, len(shapes) :].T, strict=True))
     extras = {name: np.where(np.isinf(cells), np.nan, cells) for name, cells in extras.items()}
     weights = checked_weights(table, [*shapes], notify)
-    take = Take(timing.times, weights, _head(extras), extras.get("clock", timing.clock))
+    clock = timing.clock if np.isnan(extras.get("clock", np.nan)).all() else extras["clock"]
+    take = Take(timing.times, weights, _head(extras), clock)
     if live_link_csv.recognises(extras) or (timing.from_phone and "." in table.labels[0]):
         take = live_link_csv.interpret(take, extras, from_phone=timing.from_phone)
     return checked_order(take, table, notify)
 
 
-def write(parts: Iterable[Take], file: TextIO, *, head: bool, clock: bool) -> None:
-    """Write consecutive parts of one take, with or without the optional columns."""
-    names = ["time", *NAMES, *["clock"] * clock, *HEAD_COLUMNS * head]
-    formats = ["%.6f", *["%.5f"] * COUNT, *["%.6f"] * (len(names) - 1 - COUNT)]
-    file.write(",".join(names) + "\n")
-    for part in parts:
-        # Adding zero turns -0.0 into 0.0.
-        columns = [part.times, np.clip(part.weights, 0, 1) + 0.0]
-        if clock:
-            columns.append(np.full(len(part), np.nan) if part.clock is None else part.clock)
-        if head:
-            unknown = np.full((len(part), HEAD_SIZE), np.nan)
-            columns.append(unknown if part.head is None else part.head)
-        write_rows(file, formats, np.column_stack(columns))
+def write_header(file: TextIO, *, head: bool, clock: bool) -> None:
+    file.write(",".join(["time", *NAMES, *["clock"] * clock, *HEAD_COLUMNS * head]) + "\n")
+
+
+def write_part(part: Take, file: TextIO, *, head: bool, clock: bool) -> None:
+    """Add rows to a file whose header has the same optional columns."""
+    columns = [part.times, np.clip(part.weights, 0, 1) + 0.0]  # Adding zero turns -0.0 into 0.0.
+    if clock:
+        columns.append(np.full(len(part), np.nan) if part.clock is None else part.clock)
+    if head:
+        columns.append(np.full((len(part), HEAD_SIZE), np.nan) if part.head is None else part.head)
+    formats = ["%.6f", *["%.5f"] * COUNT, *["%.6f"] * (clock + HEAD_SIZE * head)]
+    write_rows(file, formats, np.column_stack(columns))
 
 
 def _shape_columns(path: Path, header: Header) -> dict[int, int]:

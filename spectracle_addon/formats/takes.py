@@ -61,21 +61,29 @@ def take_file(path: Path, notify: Notify = ignore) -> Path:
     return path
 
 
+def check_take_name(path: Path) -> None:
+    """Refuse to write a take under the name of another kind of file, such as a video."""
+    if path.suffix.lower() not in ("", *SUFFIXES):
+        raise Refusal(f"{path} is not a take's name. End it in .csv.")
+
+
 def write_take(take: Take, path: Path, format_name: str = "spectracle") -> None:
     """Write a take in one of `FORMATS`. A failure leaves an earlier file as it was."""
     if format_name not in FORMATS:
         raise Refusal(f"{format_name!r} is not a take format. Choose {' or '.join(FORMATS)}.")
-    with _writing(path) as file:
-        if format_name == "livelink":
+    if format_name == "livelink":
+        with _writing(path) as file:
             live_link_csv.write(take, file)
-        else:
-            take_csv.write([take], file, head=take.head is not None, clock=take.clock is not None)
+    else:
+        write_parts([take], path, head=take.head is not None, clock=take.clock is not None)
 
 
 def write_parts(parts: Iterable[Take], path: Path, *, head: bool, clock: bool) -> None:
     """Write consecutive parts as one Spectracle take, holding only one in memory."""
     with _writing(path) as file:
-        take_csv.write(parts, file, head=head, clock=clock)
+        take_csv.write_header(file, head=head, clock=clock)
+        for part in parts:
+            take_csv.write_part(part, file, head=head, clock=clock)
 
 
 @contextmanager

@@ -23,8 +23,7 @@ _UNITS = {
     1e-9: ("ns", "nanoseconds"),
 }
 _TIME_WORDS = ("time", "times", "timecode", "t", "elapsed", "elapsedtime", "timestamp", "frametime")
-_FRAME_WORDS = ("frame", "frames", "framenumber", "framenum", "frameno", "frameindex", "frameidx")
-_FRAME_WORDS += ("frameid",)
+_FRAME_WORDS = ("frame", "frames", "framenumber", "framenum", "frameno", "frameindex", "frameid")
 _COMMON_BASES = (24, 25, 30, 48, 50, 60)
 
 

@@ -1,0 +1,33 @@
+"""Decoding on a second core, wherever threads are safe."""
+
+import sys
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+_AHEAD = 4
+
+
+def inside_blender() -> bool:
+    """Whether this is Blender's own process, which Python threads can crash."""
+    return bool(getattr(getattr(sys.modules.get("bpy"), "app", None), "binary_path", ""))
+
+
+def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items, producing the next few in a thread meanwhile, unless bpy is loaded."""
+    source = iter(items)
+    try:
+        if "bpy" in sys.modules:
+            yield from source
+            return
+        with ThreadPoolExecutor(1, "spectracle-decoder") as decoder:
+            coming = deque(decoder.submit(next, source, None) for _ in range(_AHEAD))
+            while (item := coming.popleft().result()) is not None:
+                coming.append(decoder.submit(next, source, None))
+                yield item
+    finally:
+        if isinstance(source, Generator):
+            source.close()

@@ -1,0 +1,160 @@
+"""One connection to one live camera: a device, a stream URL or a serial port."""
+
+import errno
+import http.client
+import math
+import sys
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import cv2
+import serial
+
+from ..arrays import Image
+from ..refusal import Notify, Refusal
+from . import devices
+from .choices import DEVICE, SERIAL, check_size
+from .images import decode_image
+from .openiris import multipart_jpegs, serial_jpegs
+from .video import quieten
+
+STALL_SECONDS = 2.0
+"""A camera that is silent for this long is connected afresh."""
+
+Pictures = Generator[tuple[Image, float | None], None, None]
+"""Each picture with the camera's own time, if any. Ends, or refuses, when the camera is lost."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What to ask of a device. None leaves the camera's own choice."""
+
+    size: tuple[int, int] | None = None
+    rate: float | None = None
+    exposure: float | None = None
+    """Milliseconds."""
+
+
+@dataclass(frozen=True)
+class Connector:
+    name: str
+    connect: Callable[[], Pictures]
+
+
+def connector(address: str, settings: Settings, notify: Notify) -> Connector:
+    quieten()
+    if address.lower().startswith(DEVICE):
+        attached = devices.find_devices()
+        # By label, because a camera that is plugged in again may get another number.
+        label = devices.label(devices.choose(address[len(DEVICE) :], attached), attached)
+        return Connector(label, lambda: _from_device(label, settings, notify))
+    if address.lower().startswith(SERIAL):
+        return Connector(address, lambda: _from_serial(address[len(SERIAL) :]))
+    scheme, _, rest = address.partition("://")
+    name = f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"  # No password in messages.
+    plain_http = scheme.lower() in ("http", "https") and "@" not in rest
+    return Connector(name, lambda: (_from_http if plain_http else _from_ffmpeg)(address, name))
+
+
+def configure(capture: cv2.VideoCapture, settings: Settings) -> None:
+    """Ask for MJPEG, so that two cameras fit on one USB bus, and then for the settings."""
+    mjpeg = (cv2.CAP_PROP_FOURCC, float(cv2.VideoWriter.fourcc(*"MJPG")))
+    wishes = [mjpeg]
+    if settings.size:
+        wishes += zip(
+            (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), settings.size, strict=True
+        )
+    if settings.rate:
+        wishes.append((cv2.CAP_PROP_FPS, settings.rate))
+    if sys.platform == "win32":  # DirectShow forgets the format whenever size or rate changes.
+        wishes.append(mjpeg)
+    if settings.exposure and sys.platform == "linux":  # Manual mode, in tenths of a millisecond.
+        wishes += [(cv2.CAP_PROP_AUTO_EXPOSURE, 1), (cv2.CAP_PROP_EXPOSURE, settings.exposure * 10)]
+    elif settings.exposure:  # A power of two, in seconds.
+        wishes.append((cv2.CAP_PROP_EXPOSURE, round(math.log2(settings.exposure / 1000))))
+    for setting, value in wishes:
+        capture.set(setting, value)
+
+
+def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
+    device = devices.choose(label, devices.find_devices())
+    backends = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}
+    capture = cv2.VideoCapture(device.index, backends.get(sys.platform, cv2.CAP_V4L2))
+    try:
+        configure(capture, settings)
+        works, image = capture.read()
+        if not works:
+            raise devices.why_closed(device)
+        (height, width), rate = image.shape[:2], capture.get(cv2.CAP_PROP_FPS)
+        other_size = settings.size and settings.size != (width, height)
+        if other_size or (settings.rate and rate > 0 and abs(rate - settings.rate) > 1):
+            notify(f"{label} cannot do what was asked, and gives {width}x{height} at {rate:g} fps.")
+        yield from _captured(capture, label)
+    finally:
+        capture.release()
+
+
+def _from_ffmpeg(url: str, name: str) -> Pictures:
+    limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000]
+    limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, int(1000 * STALL_SECONDS)]
+    capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, limits) if url.isprintable() else None
+    if capture is None or not capture.isOpened():
+        raise Refusal(f"{name} gives no video. Check the address, and that the camera is on.")
+    try:
+        yield from _captured(capture, name)
+    finally:
+        capture.release()
+
+
+def _captured(capture: cv2.VideoCapture, name: str) -> Pictures:
+    check_size(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT), name)
+    while (read := capture.read())[0]:
+        yield read[1], None
+
+
+def _from_http(url: str, name: str) -> Pictures:
+    try:
+        parts = urlsplit(url)
+        kind = (
+            http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
+        )
+        with closing(kind(parts.netloc, timeout=STALL_SECONDS)) as connection:
+            connection.request("GET", (parts.path or "/") + (parts.query and f"?{parts.query}"))
+            with connection.getresponse() as response:
+                content = response.headers.get_content_type()
+                if response.status != 200 or content.startswith("text/"):
+                    raise Refusal(
+                        f"{name} answers {response.status} with {content}, not video. "
+                        "Give the address of the stream itself."
+                    )
+                if content.startswith("multipart/"):
+                    yield from _decoded(multipart_jpegs(lambda: response.read1(1 << 16)), name)
+                    return
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise Refusal(f"{name} does not answer ({error}). Check the address and camera.") from error
+    yield from _from_ffmpeg(url, name)
+
+
+def _from_serial(port: str) -> Pictures:
+    baud = 115_200 if sys.platform == "darwin" else 3_000_000
+    try:
+        with serial.Serial(port, baud, timeout=STALL_SECONDS, exclusive=True) as line:
+            yield from _decoded(serial_jpegs(lambda: line.read(max(line.in_waiting, 1))), port)
+    except (OSError, ValueError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EACCES:
+            problem = f"Permission to use {port} was refused. Join the 'dialout' group."
+        elif code in (errno.EBUSY, errno.EAGAIN):
+            problem = f"{port} is busy. Close the program that uses it."
+        else:
+            problem = f"{port} cannot be read ({error}). Check the port's name and the cable."
+        raise Refusal(problem) from error
+
+
+def _decoded(jpegs: Iterator[tuple[bytes, float | None]], name: str) -> Pictures:
+    for jpeg, stamp in jpegs:
+        with suppress(Refusal):  # A damaged header can claim any size.
+            if (image := decode_image(jpeg, name)) is not None:
+                yield image, stamp

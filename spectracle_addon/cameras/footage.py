@@ -1,0 +1,86 @@
+"""Stored footage as frames: a video, a folder of images, or one of either for each camera."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..refusal import Notify, Refusal, ignore
+from .choices import IMAGE_SUFFIXES, TOP_BOTTOM, VIDEO_SUFFIXES
+from .frame import Frame
+from .layout import choose_layout, split
+from .pairing import paired, right_delay
+from .reel import Reel, open_reel
+
+
+@dataclass(frozen=True)
+class Footage:
+    """Frames that are decoded afresh on each iteration."""
+
+    frames: Callable[[], Iterator[Frame]]
+    count: int | None
+    """About how many frames there are, if the file says."""
+    rate: float
+    """The usual frames a second. Each frame has its own time."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+
+def is_footage(path: Path) -> bool:
+    """Whether `path` is named like a video, or is a folder of images or of `left` and `right`."""
+    if not path.is_dir():
+        return path.suffix.lower() in VIDEO_SUFFIXES
+    images = (child for child in path.iterdir() if child.suffix.lower() in IMAGE_SUFFIXES)
+    return len(camera_inputs([path])) == 2 or any(images)
+
+
+def camera_inputs(inputs: Sequence[Path]) -> list[Path]:
+    """Return the inputs, with a folder that holds `left` and `right` replaced by those two."""
+    if len(inputs) == 1 and inputs[0].is_dir():
+        folders = {child.name.lower(): child for child in inputs[0].iterdir() if child.is_dir()}
+        if {"left", "right"} <= folders.keys():
+            return [folders["left"], folders["right"]]
+    return list(inputs)
+
+
+def open_footage(
+    inputs: Sequence[Path],
+    *,
+    pair: bool,
+    layout: str | None = None,
+    fps: float | None = None,
+    notify: Notify = ignore,
+) -> Footage:
+    """Open one input, or the wearer's left camera and then the right.
+
+    With `pair`, each frame has two images, cut from one picture by `layout` if need be.
+    `fps` replaces the footage's own times.
+    """
+    inputs = camera_inputs(inputs)
+    if len(inputs) not in ((1, 2) if pair else (1,)):
+        raise Refusal(
+            f"{', '.join(map(str, inputs))}: a webcam takes one input, and a headset one or two. "
+            "Give the wearer's left camera and then the right, or a single file."
+        )
+    reel, *others = (open_reel(path, fps, notify) for path in inputs)
+    if others:
+        return _two_cameras(reel, others[0], notify)
+    first = next(reel.pictures(), None)
+    if first is None:
+        raise Refusal(f"{reel.path} holds no readable picture. Check the footage.")
+    chosen = choose_layout(first[1], layout, reel.path) if pair else None
+    if chosen == TOP_BOTTOM and not layout:
+        notify(f"{reel.path} is tall, so it is read as one view above the other.")
+
+    def frames() -> Iterator[Frame]:
+        for time, image in reel.pictures():
+            yield Frame(time + reel.lead, split(image, chosen) if chosen else (image,))
+
+    return Footage(frames, reel.count, reel.rate)
+
+
+def _two_cameras(left: Reel, right: Reel, notify: Notify) -> Footage:
+    if left.path.samefile(right.path):
+        raise Refusal(f"{left.path} is given twice. Give the left camera's file, then the right's.")
+    delay = right_delay(left, right, notify)
+    return Footage(lambda: paired(left, right, delay, notify), left.count, left.rate)

@@ -1,0 +1,103 @@
+"""Two cameras' files as one run of pairs, though they differ in start, length or rate."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise, takewhile
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Image
+from ..refusal import Notify, Refusal
+from .frame import Frame
+from .reel import Picture, Reel
+
+MAX_SHIFT = 5.0
+"""The largest difference in start, in seconds, that is found from the pictures alone."""
+
+_COMPARED_SECONDS = 15.0
+_LEAST_OVERLAP = 20
+
+
+def right_delay(left: Reel, right: Reel, notify: Notify) -> float:
+    """Return how many seconds after the left file the right one begins."""
+    delay = right.start - left.start
+    if abs(delay) < 1e-3:
+        delay = _delay_from_motion(left, right)
+    earlier = left if delay > 0 else right
+    if earlier.count and abs(delay) >= earlier.count / earlier.rate:
+        raise Refusal(
+            f"{left.path} and {right.path} begin {abs(delay):.1f} s apart and do not overlap. "
+            "Give two files that were recorded together."
+        )
+    if abs(delay) > 0.5 / left.rate:
+        later = right if delay > 0 else left
+        notify(f"{later.path} begins {abs(delay):.3f} s after {earlier.path}. Paired accordingly.")
+    return delay
+
+
+def paired(left: Reel, right: Reel, delay: float, notify: Notify) -> Iterator[Frame]:
+    """Yield each left picture with the nearest right one, and any right one that has no match."""
+    left_start = max(left.lead, -delay)
+    lefts = ((time + left_start, image) for time, image in left.pictures())
+    rights = ((time + left_start + delay, image) for time, image in right.pictures())
+    reach = 0.51 / min(left.rate, right.rate)
+    alone = [0, 0]
+    for frame in _merge(lefts, rights, reach):
+        for side, image in enumerate(frame.images):
+            alone[side] += image is None
+        yield frame
+    for reel, missing in zip((left, right), alone, strict=True):
+        if missing:
+            notify(f"{reel.path} has no picture for {missing} frames. They use one camera.")
+
+
+def _merge(lefts: Iterator[Picture], rights: Iterator[Picture], reach: float) -> Iterator[Frame]:
+    before: Picture | None = None
+    after = next(rights, None)
+    last = -np.inf
+    for time, image in chain(lefts, [(np.inf, None)]):
+        while after is not None and after[0] <= time:
+            if after[0] - last > reach and time - after[0] > reach:
+                yield Frame(after[0], (None, after[1]))
+            before, after = after, next(rights, None)
+        if image is not None:
+            near = [side for side in (before, after) if side and abs(side[0] - time) <= reach]
+            nearest = min(near, key=lambda side: abs(side[0] - time), default=(time, None))
+            yield Frame(time, (image, nearest[1]))
+            last = time
+
+
+def _delay_from_motion(left: Reel, right: Reel) -> float:
+    """Both cameras see the same blinks and the same jaw, so their pictures change together."""
+    step = 1 / min(left.rate, right.rate)
+    first, second = _motion(left, step), _motion(right, step)
+    reach = round(MAX_SHIFT / step)
+    scores = {shift: _agreement(first, second, shift) for shift in range(-reach, reach + 1)}
+    best = max(scores, key=lambda shift: scores[shift])
+    return best * step if scores[best] > max(4.0, 2 * scores[0]) else 0.0
+
+
+def _motion(reel: Reel, step: float) -> Floats:
+    opening = takewhile(lambda picture: picture[0] < _COMPARED_SECONDS, reel.pictures())
+    small = ((time, _thumbnail(image)) for time, image in opening)
+    changes = [(time, cv2.norm(old, new, cv2.NORM_L2)) for (_, old), (time, new) in pairwise(small)]
+    if not changes:
+        return np.zeros(0)
+    times, amounts = np.array(changes).T
+    return np.asarray(np.interp(np.arange(step, times[-1] + step / 2, step), times, amounts))
+
+
+def _thumbnail(image: Image) -> Image:
+    coarse = cv2.resize(image, (128, 128), interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(coarse, (32, 32), interpolation=cv2.INTER_AREA)
+
+
+def _agreement(first: Floats, second: Floats, shift: int) -> float:
+    """Return the correlation at a shift, in standard errors, or 0 if it is weak."""
+    first, second = first[max(shift, 0) :], second[max(-shift, 0) :]
+    length = min(len(first), len(second))
+    first, second = first[:length], second[:length]
+    if length < _LEAST_OVERLAP or not (np.ptp(first) and np.ptp(second)):
+        return 0.0
+    r = min(np.corrcoef(first, second)[0, 1], 0.99)
+    return float(np.arctanh(r) * np.sqrt(length)) if r > (0.7 if shift else 0) else 0.0

@@ -1,0 +1,94 @@
+"""Record footage and its labels while prompts are shown, for train, calibrate and study.
+
+The prompts follow the SpecTracle paper: 40 s each for eyes and brows; mouth and jaw; and cheeks,
+nose and tongue, in random order. Labels come from a phone app or a webcam. With '--labels prompts'
+no second device is needed, and the guided calibration is shown instead.
+
+example: spectracle record camera:0 --labels livelink --wearer ada -o recordings
+"""
+
+import argparse
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from ..calibration.prompts import PROMPTS, guided, protocol
+from ..capture.clips import check_name, writing_clip
+from ..capture.recorder import record
+from ..capture.source import WEBCAM, Source
+from ..capture.sources import open_cameras, open_samples
+from ..capture.trackers import mount_of
+from ..refusal import Refusal
+from . import options, tell
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_inputs(parser)
+    parser.add_argument(
+        "--labels",
+        required=True,
+        metavar="INPUT|prompts",
+        help="a live input that sees the face from the front, or 'prompts'",
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--wearer", default="wearer", metavar="NAME")
+    parser.add_argument("--clip", metavar="NAME", help="(default: the location and a number)")
+    parser.add_argument("--location", help="such as indoors or outdoors; 'study' compares them")
+    parser.add_argument("--skin-tone", type=int, choices=range(1, 7), help="Fitzpatrick type")
+    parser.add_argument("--seed", type=int, help="repeat an order of prompts")
+    parser.add_argument("--countdown", type=float, default=3.0, metavar="SECONDS")
+    parser.add_argument("--duration", type=float, metavar="SECONDS", help="stop early")
+    options.add_footage_options(parser, smoothing=False)
+    options.add_live_options(parser, head=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    source = replace(options.source_from(arguments, arguments.inputs), realtime=True)
+    name = _clip_name(arguments)
+    by_prompts = arguments.labels == PROMPTS
+    script = guided() if by_prompts else protocol(arguments.seed)
+    script = replace(script, duration=min(arguments.duration or script.duration, script.duration))
+    with ExitStack() as stack:
+        labels = None
+        if not by_prompts:
+            teacher = Source((arguments.labels,), WEBCAM, smoothing=0, realtime=True)
+            labels = stack.enter_context(open_samples(teacher, tell))
+        source, frames = open_cameras(source, tell)
+        stack.enter_context(frames)
+        mount = mount_of(source)
+        facts = {
+            "camera": source.camera,
+            "location": arguments.location,
+            "skin_tone": arguments.skin_tone,
+            "mount": mount and mount.to_json(),
+        }
+        facts = {key: value for key, value in facts.items() if value is not None}
+        clip = stack.enter_context(
+            writing_clip(arguments.output, arguments.wearer, name, frames.rate, facts=facts)
+        )
+        complete = record(frames, labels, script, clip, _show, arguments.countdown)
+        clip.facts["complete"] = complete
+    footage = arguments.output / arguments.wearer / f"{name}.mp4"
+    rows = "no" if clip.labels is None else int(clip.labels.known.sum())
+    print(f"Wrote {footage}: {len(clip.times)} frames, {clip.times[-1]:.1f} s, {rows} labels.")
+    if not complete:
+        tell("The recording stopped early. What was recorded is kept.")
+    return 0
+
+
+def _show(text: str) -> None:
+    print(text, flush=True)
+
+
+def _clip_name(arguments: argparse.Namespace) -> str:
+    """Return a name that no earlier recording has."""
+    home = arguments.output / arguments.wearer
+    taken = {path.stem.casefold() for path in home.glob("*")}
+    numbered = (f"{arguments.location or 'clip'}-{number}" for number in count(1))
+    name = arguments.clip or next(name for name in numbered if name.casefold() not in taken)
+    for part in (arguments.wearer, name):
+        check_name(part)
+    if name.casefold() in taken:
+        raise Refusal(f"{home / name} is already recorded. Choose another --clip.")
+    return str(name)

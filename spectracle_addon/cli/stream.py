@@ -1,0 +1,69 @@
+"""Send a live face to Unreal, VSeeFace, VRCFaceTracking or any other VMC or Live Link receiver.
+
+INPUT is a live input, or footage or a take, which is played in real time. Ctrl-C stops it.
+
+example: spectracle stream camera:0 --to vmc --to livelink:192.168.1.20
+"""
+
+import argparse
+import ipaddress
+import math
+from contextlib import ExitStack
+from dataclasses import replace
+
+from ..cameras.devices import list_cameras
+from ..capture.source import Source
+from ..capture.sources import open_samples
+from ..face.adjust import Adjustment
+from ..formats.network import addresses
+from ..formats.network.sender import Sender
+from ..refusal import Refusal
+from . import options, tell
+from .watching import until_interrupted
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_inputs(parser, "*")
+    parser.add_argument(
+        "--to",
+        action="append",
+        metavar="PROTOCOL[:HOST][:PORT]",
+        help=f"{', '.join(addresses.OUTPUT_PORTS)}; repeatable (default: vmc, on this machine)",
+    )
+    parser.add_argument("--cameras", action="store_true", help="list the attached cameras and stop")
+    parser.add_argument("--loop", action="store_true", help="play a file again and again")
+    parser.add_argument("--mirror", action="store_true", help="swap left and right")
+    parser.add_argument(
+        "--duration", type=float, default=math.inf, metavar="SECONDS", help="stop after this long"
+    )
+    options.add_footage_options(parser)
+    options.add_live_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.cameras:
+        print("\n".join(list_cameras().values()) or "No camera is attached.")
+        return 0
+    source = replace(options.source_from(arguments, arguments.inputs), realtime=True)
+    adjustment, sent = Adjustment(mirror=arguments.mirror), 0
+    with ExitStack() as stack:
+        senders = [stack.enter_context(Sender(to, tell)) for to in arguments.to or ["vmc"]]
+        for sender in senders:
+            _refuse_echo(source, *sender.destination)
+        stream = stack.enter_context(open_samples(source, tell))
+        places = ", ".join("{}:{}".format(*sender.destination) for sender in senders)
+        tell(f"Sending to {places}. Press Ctrl-C to stop.")
+        for sample in until_interrupted(stream, arguments.duration):
+            for sender in senders:
+                sender.send(adjustment.sample(sample))
+            sent += 1
+    print(f"Sent {sent} frames.")
+    return 0
+
+
+def _refuse_echo(source: Source, host: str, port: int) -> None:
+    listening = filter(addresses.is_network_input, (*source.inputs, source.head or ""))
+    if port in (addresses.parse_input(text).port for text in listening) and (
+        ipaddress.ip_address(host).is_loopback or host in addresses.local_addresses()
+    ):
+        raise Refusal(f"Port {port} is both the input and the output. Give one of them another.")
