@@ -38,7 +38,7 @@ class Camera:
     def project(self, rays: Floats, shape: tuple[int, ...]) -> Floats:
         """Return the pixels (..., 2) of rays (..., 3) in camera axes, in a frame of `shape`."""
         # cv2.fisheye divides by z, which fails beyond 90 degrees from the axis.
-        sideways = np.maximum(np.hypot(rays[..., 0], rays[..., 1]), 1e-9)
+        sideways = np.sqrt(rays[..., 0] ** 2 + rays[..., 1] ** 2) + 1e-9
         scale = self.radius(np.arctan2(sideways, rays[..., 2])) / sideways
         height, width = shape[:2]
         x = (rays[..., 0] * scale * self.focal[0] + self.centre[0]) * height

@@ -1,0 +1,1 @@
+"""Heads built from parts, and pictures of them made by Cycles."""

@@ -1,0 +1,1 @@
+"""Labelled pictures of random wearers, from a fast rasteriser or from Cycles."""

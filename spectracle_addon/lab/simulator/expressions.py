@@ -1,0 +1,137 @@
+"""Expressions to render: invented ones that reach every shape, and recorded ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Floats
+from ...face.shapes import COUNT, INDEX, MIRROR, NAMES
+from .meshes import ramp
+
+# Shapes that people make together. A name without its side stands for both sides.
+SPEECH: tuple[dict[str, float], ...] = (
+    {"jawOpen": 0.55, "mouthLowerDown": 0.45, "mouthUpperUp": 0.15},
+    {"jawOpen": 0.2, "mouthSmile": 0.35, "mouthStretch": 0.35, "mouthLowerDown": 0.45},
+    {"jawOpen": 0.35, "mouthFunnel": 0.65, "mouthPucker": 0.3},
+    {"jawOpen": 0.12, "mouthPucker": 0.85, "mouthFunnel": 0.35},
+    {"jawOpen": 0.12, "mouthClose": 0.12, "mouthPress": 0.4, "mouthRollLower": 0.25},
+    {"jawOpen": 0.1, "mouthRollLower": 0.55, "mouthUpperUp": 0.3},
+)
+LOWER_FACE: tuple[dict[str, float], ...] = (
+    *SPEECH,
+    {"mouthSmile": 1, "cheekSquint": 0.5, "eyeSquint": 0.35, "mouthDimple": 0.3},
+    {"mouthSmile": 0.9, "jawOpen": 0.35, "mouthUpperUp": 0.5, "mouthLowerDown": 0.6},
+    {"jawOpen": 1, "mouthLowerDown": 0.3, "mouthStretch": 0.3},
+    {"jawOpen": 0.7, "mouthClose": 0.7},
+    {"mouthFrown": 0.9, "mouthShrugLower": 0.6, "mouthShrugUpper": 0.3},
+    {"mouthShrugLower": 1, "mouthShrugUpper": 0.4},
+    {"mouthRollLower": 0.9, "mouthRollUpper": 0.9, "jawOpen": 0.2, "mouthClose": 0.2},
+    {"cheekPuff": 1, "mouthPucker": 0.3},
+    {"noseSneer": 0.9, "mouthUpperUp": 0.7, "browDown": 0.5},
+    {"tongueOut": 1, "jawOpen": 0.45},
+    {"jawLeft": 0.9, "mouthLeft": 0.4, "jawOpen": 0.2},
+    {"mouthLeft": 1, "mouthPucker": 0.4},
+)
+UPPER_FACE: tuple[dict[str, float], ...] = (
+    {"browInnerUp": 1, "browOuterUp": 0.9, "eyeWide": 0.6},
+    {"browDown": 1, "eyeSquint": 0.5},
+    {"browInnerUp": 0.9, "browDown": 0.3},
+    {"browOuterUp": 1},
+    {"eyeWide": 1},
+    {"eyeSquint": 1, "cheekSquint": 0.5},
+)
+# Shapes that cannot both be active; the weaker gives way.
+_OPPOSED = [("jawLeft", "jawRight"), ("mouthLeft", "mouthRight")] + [
+    (f"eye{first}{side}", f"eye{second}{side}")
+    for first, second in (("LookIn", "LookOut"), ("LookUp", "LookDown"), ("Blink", "Wide"))
+    for side in ("Left", "Right")
+]
+_LEFT = np.array([name.endswith("Left") and name not in ("jawLeft", "mouthLeft") for name in NAMES])
+_NOT_GAZE = [index for index, name in enumerate(NAMES) if "Look" not in name]
+
+
+def pose(shapes: dict[str, float]) -> Floats:
+    weights = np.zeros(COUNT, np.float32)
+    for name, weight in shapes.items():
+        weights[[INDEX[n] for n in (name, f"{name}Left", f"{name}Right") if n in INDEX]] = weight
+    return weights
+
+
+def gaze(leftward: float, upward: float) -> Floats:
+    toward, away = ("Left", "Right") if leftward > 0 else ("Right", "Left")
+    sideways = dict.fromkeys((f"eyeLookOut{toward}", f"eyeLookIn{away}"), abs(leftward))
+    return pose({**sideways, "eyeLookUp" if upward > 0 else "eyeLookDown": abs(upward)})
+
+
+def possible(weights: Floats) -> Floats:
+    """Return weights (..., 52) changed as little as makes them a face that a person can pull."""
+    weights = np.clip(weights, 0, 1).astype(np.float32)
+    for first, second in _OPPOSED:
+        pair = [INDEX[first], INDEX[second]]
+        weights[..., pair] -= weights[..., pair].min(axis=-1, keepdims=True)
+    jaw, close = INDEX["jawOpen"], INDEX["mouthClose"]
+    weights[..., close] = np.minimum(weights[..., close], weights[..., jaw])
+    return weights
+
+
+def invented(rng: np.random.Generator) -> Floats:
+    """Return a random expression (52,)."""
+    weights = np.zeros(COUNT, np.float32)
+    if rng.random() < 0.06:
+        return weights
+    for actions, chance in ((LOWER_FACE, 0.7), (LOWER_FACE, 0.2), (UPPER_FACE, 0.5)):
+        if rng.random() < chance:
+            action = pose(actions[rng.integers(len(actions))]) * rng.uniform(0.15, 1.15)
+            weights = np.maximum(weights, _lopsided(action, rng) * rng.uniform(0.7, 1.15, COUNT))
+    for shape in rng.choice(_NOT_GAZE, rng.integers(0, 5)):
+        both = rng.random() < 0.4
+        weights[[shape, MIRROR[shape] if both else shape]] = rng.uniform(0.1, 1)
+    if rng.random() < 0.75:
+        weights += gaze(*rng.normal(0, 0.42, 2))
+    if rng.random() < 0.22:
+        weights += _lopsided(pose({"eyeBlink": min(rng.uniform(0.1, 1.4), 1)}), rng)
+    weights += rng.exponential(0.04, COUNT) * (rng.random(COUNT) < rng.uniform(0, 0.6))
+    return possible(weights)
+
+
+def random_expressions(count: int, takes: Sequence[Floats], rng: np.random.Generator) -> Floats:
+    """Return (count, 52). Under half come from `takes`, which move too few shapes alone."""
+
+    def one() -> Floats:
+        if not takes or rng.random() < 0.52:
+            return invented(rng)
+        lengths = np.array([len(take) for take in takes])
+        take = takes[rng.choice(len(takes), p=lengths / lengths.sum())]
+        weights = take[rng.integers(len(take))] * np.exp(rng.normal(0, 0.15, COUNT))
+        if rng.random() < 0.4:  # The brows and eyes of another moment.
+            upper = [name.startswith(("eye", "brow")) for name in NAMES]
+            weights[upper] = take[rng.integers(len(take))][upper]
+        return possible(weights[MIRROR] if rng.random() < 0.5 else weights)
+
+    return np.array([one() for _ in range(count)])
+
+
+def performance(times: Floats, keys: Sequence[tuple[float, Floats]]) -> Floats:
+    """Return weights (times, 52) that ease from each (time, weights) key to the next."""
+    weights = np.tile(keys[0][1], (len(times), 1))
+    for (start, before), (end, after) in zip(keys, keys[1:], strict=False):
+        weights += ramp(times, start, end)[:, None] * (after - before)
+    return possible(weights)
+
+
+def invented_performance(times: Floats, rng: np.random.Generator) -> Floats:
+    """Return continuous motion: a face that talks, pulls faces and blinks."""
+    moments = np.cumsum(rng.uniform(0.15, 0.7, int(times[-1] / 0.15) + 2)) - 0.15
+    keys = [
+        (time, pose(SPEECH[rng.integers(len(SPEECH))]) if rng.random() < 0.4 else invented(rng))
+        for time in moments[: np.searchsorted(moments, times[-1]) + 1]
+    ]
+    blinks = np.cumsum(rng.uniform(1, 4, int(times[-1]) + 1))
+    closed = ramp(abs(times[:, None] - blinks).min(axis=1), 0.13, 0.02)
+    return possible(performance(times, keys) + closed[:, None] * pose({"eyeBlink": 1}))
+
+
+def _lopsided(weights: Floats, rng: np.random.Generator) -> Floats:
+    if rng.random() < 0.3:
+        weights = np.where(_LEFT, weights * max(rng.uniform(-0.7, 0.7), 0), weights)
+    return weights[MIRROR] if rng.random() < 0.5 else weights
