@@ -20,8 +20,12 @@ class Alignment:
     basis: str
     """What gave the offset, to follow 'aligned by'."""
 
-    def apply(self, labels: Take) -> Take:
-        return replace(labels, times=labels.times + self.offset)
+    def summary(self) -> str:
+        return f"Aligned the labels by {self.basis}: {self.offset:+.3f} s."
+
+
+def shifted(labels: Take, offset: float) -> Take:
+    return replace(labels, times=labels.times + offset)
 
 
 def align(
@@ -32,7 +36,7 @@ def align(
     A given `offset` is added to the labels' times, and nothing is searched.
     """
     if offset is not None:
-        return Alignment(offset, "hand").apply(labels)
+        return shifted(labels, offset)
     alignment = find_alignment(labels, tracked)
     if alignment is None:
         raise Refusal(
@@ -40,8 +44,8 @@ def align(
             f"{MAX_OFFSET_SECONDS:g} s to align on. Check that they are of one performance, "
             "or give --offset SECONDS (0 if they start together)."
         )
-    notify(f"Aligned the labels by {alignment.basis}: {alignment.offset:+.3f} s.")
-    return alignment.apply(labels)
+    notify(alignment.summary())
+    return shifted(labels, alignment.offset)
 
 
 def find_alignment(labels: Take, tracked: Take) -> Alignment | None:

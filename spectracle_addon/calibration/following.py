@@ -158,7 +158,7 @@ def _pose(answer: _Answer, usual_response: float) -> Floats:
     strength = _USUAL_STRENGTH * (usual_response / _USUAL_RESPONSE) ** _TRUST_IN_ALL
     if answer.response:
         strength *= (answer.response / usual_response) ** _TRUST_IN_ONE
-    pose = np.minimum(expression.weights * strength, 1)
+    pose: Floats = np.minimum(expression.weights * strength, 1)
     lids, gaze = shapes_named("eyeBlink"), shapes_named("eyeLook")
     pose[lids] = expression.weights[lids]  # A closed eye is closed, however gently.
     if not pose[gaze].any():

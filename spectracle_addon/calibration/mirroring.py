@@ -47,5 +47,6 @@ def looks_mirrored(labels: Floats, predicted: Floats) -> bool:
 
 def _lopsidedness(weights: Floats) -> Floats:
     """Return left minus right for each pair of shapes, less its mean; 0 where unknown."""
-    difference = np.ma.masked_invalid((weights - weights[:, MIRROR])[:, np.arange(COUNT) < MIRROR])
-    return np.asarray((difference - difference.mean(axis=0)).filled(0))
+    difference = (weights - weights[:, MIRROR])[:, np.arange(COUNT) < MIRROR]
+    mean = np.nansum(difference, axis=0) / np.maximum(np.isfinite(difference).sum(axis=0), 1)
+    return np.asarray(np.nan_to_num(difference - mean))

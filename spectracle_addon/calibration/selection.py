@@ -26,7 +26,7 @@ def varied(weights: Floats, count: int) -> Integers:
 
 def evenly(total: int, count: int) -> Integers:
     """Return at most `count` rows, spread over `total`."""
-    return np.linspace(0, total - 1, min(count, total)).round().astype(int)
+    return np.linspace(0, total - 1, min(count, total), dtype=np.intp)
 
 
 def stretches_to_check(labels: Floats) -> Flags:

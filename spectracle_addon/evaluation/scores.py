@@ -92,15 +92,15 @@ class Score:
         summary: dict[str, Any] = {
             "frames": self.frames,
             "missing_share": round(self.missing_share, 6),
-            "error_mm": _rounded(self.error_mm.items()),
-            "r": _rounded([("mean", self.mean_r), *self.region_r.items()]),
+            "error_mm": rounded(self.error_mm.items()),
+            "r": rounded([("mean", self.mean_r), *self.region_r.items()]),
         }
         if not brief:
-            summary["r"]["shapes"] = _rounded(zip(NAMES, self.shape_r, strict=True))
-            summary["vertex_mm"] = _rounded(zip(VERTICES, self.vertex_mm, strict=True))
+            summary["r"]["shapes"] = rounded(zip(NAMES, self.shape_r, strict=True))
+            summary["vertex_mm"] = rounded(zip(VERTICES, self.vertex_mm, strict=True))
             summary["baselines_mm"] = {
-                "rest": _rounded(self.rest_mm.items()),
-                "best_constant": _rounded(self.constant_mm.items()),
+                "rest": rounded(self.rest_mm.items()),
+                "best_constant": rounded(self.constant_mm.items()),
             }
         return summary
 
@@ -159,5 +159,5 @@ def _column_sums(values: Floats) -> Floats:
     return np.asarray(np.ones(len(values)) @ values)
 
 
-def _rounded(figures: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def rounded(figures: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return {name: None if np.isnan(value) else round(float(value), 6) for name, value in figures}

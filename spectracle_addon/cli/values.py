@@ -1,0 +1,15 @@
+"""Types of option values. argparse quotes a function's name when it rejects a value."""
+
+import math
+
+
+def finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+def count(text: str) -> int:
+    if (value := int(text)) < 1:
+        raise ValueError(text)
+    return value

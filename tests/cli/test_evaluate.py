@@ -1,0 +1,154 @@
+import csv
+import json
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from support.performances import as_tracked, performance
+
+from spectracle_addon.cli import main
+from spectracle_addon.face.shapes import COUNT, INDEX
+from spectracle_addon.face.take import Take
+from spectracle_addon.formats.takes import write_take
+
+FACE = performance(0, seconds=20, fps=30)
+TRACKED = as_tracked(FACE, FACE.times)
+
+
+@pytest.fixture
+def evaluate(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command):
+        status = main(["evaluate", *command.split()])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def folders(tmp_path):
+    for name in ("ann/one", "ann/two", "bo/one"):
+        write_take(FACE, tmp_path / f"truth/{name}.csv")
+        write_take(FACE if name == "bo/one" else TRACKED, tmp_path / f"tracked/{name}.csv")
+    (tmp_path / "truth/notes.txt").write_text("Recorded on Monday.")
+    (tmp_path / "truth/ann/thumbnail.jpg").touch()
+
+
+def held(shape):
+    return Take(np.arange(10) / 30, np.tile(np.eye(COUNT)[INDEX[shape]], (10, 1)))
+
+
+@pytest.mark.parametrize("format_name", ["spectracle", "livelink"])
+def test_json_gives_the_check_value(evaluate, tmp_path, format_name):
+    write_take(held("jawOpen"), tmp_path / "truth.csv", format_name)
+    write_take(Take(np.arange(10) / 30, np.zeros((10, COUNT))), tmp_path / "rest.csv")
+    status, out, _ = evaluate("truth.csv rest.csv --json")
+    result = json.loads(out)
+    assert (status, result["frames"], result["r"]["mean"]) == (0, 10, None)
+    assert result["error_mm"]["all"] == pytest.approx(7.260, abs=5e-4)
+    assert result["baselines_mm"]["best_constant"]["all"] < 1e-3
+
+
+def test_a_live_link_take_keeps_its_sides_and_times(evaluate, tmp_path):
+    write_take(FACE, tmp_path / "phone.csv", "livelink")
+    write_take(FACE, tmp_path / "ours.csv")
+    result = json.loads(evaluate("phone.csv ours.csv --json")[1])
+    assert result["error_mm"]["all"] < 1e-3
+    assert result["r"]["shapes"]["jawLeft"] > 0.999
+
+
+def test_an_empty_prediction_is_the_rest_pose(evaluate, tmp_path):
+    write_take(FACE, tmp_path / "truth.csv")
+    write_take(Take(FACE.times, FACE.weights * np.nan), tmp_path / "empty.csv")
+    result = json.loads(evaluate("truth.csv empty.csv --json")[1])
+    assert result["missing_share"] == 1
+    assert result["error_mm"] == result["baselines_mm"]["rest"]
+
+
+@pytest.mark.usefixtures("folders")
+def test_the_table_shows_both_baselines_and_the_limit_sets_the_status(evaluate):
+    status, out, err = evaluate("truth/ann/one.csv tracked/ann/one.csv --max-error 5")
+    assert (status, err) == (0, "")
+    assert re.search(r"best constant pose( +\d\.\d{3}){3}\nrest pose", out)
+    assert evaluate("truth/ann/one.csv tracked/ann/one.csv --max-error 0.1")[0] == 1
+
+
+@pytest.mark.parametrize("late", [0.1, -2.5])
+def test_an_evident_offset_is_pointed_out_and_the_advice_works(evaluate, tmp_path, late):
+    write_take(Take(FACE.times[:450], FACE.weights[90:540]), tmp_path / "truth.csv")
+    first = 90 - round(late * 30)
+    write_take(Take(FACE.times[:400], FACE.weights[first:][:400]), tmp_path / "late.csv")
+    advice = re.search(r"--offset \S+", evaluate("truth.csv late.csv")[2])[0]
+    assert float(advice.split()[1]) == late
+    _, out, err = evaluate(f"truth.csv late.csv --json {advice}")
+    assert json.loads(out)["r"]["mean"] > 0.85
+    assert not err
+
+
+@pytest.mark.usefixtures("folders")
+def test_folders_are_paired_by_name_and_written_as_csv(evaluate, tmp_path):
+    status, out, _ = evaluate(
+        "truth tracked --json --clips-csv c.csv --vertices-csv v.csv --jobs 2"
+    )
+    result = json.loads(out)
+    clips, vertices = (
+        list(csv.DictReader((tmp_path / name).read_text().splitlines()))
+        for name in ("c.csv", "v.csv")
+    )
+    assert (status, result["frames"]) == (0, 1800)
+    assert [row["clip"] for row in clips] == ["ann/one", "ann/two", "bo/one"]
+    assert float(clips[2]["all_mm"]) == 0
+    for rows, column in ((clips, "all_mm"), (vertices, "error_mm")):
+        mean = np.mean([float(row[column]) for row in rows])
+        assert mean == pytest.approx(result["error_mm"]["all"], abs=1e-5)
+
+
+@pytest.mark.usefixtures("folders")
+def test_bad_files_are_reported_and_the_rest_go_on(evaluate, tmp_path):
+    (tmp_path / "tracked/ann/one.csv").write_text("not a take")
+    (tmp_path / "tracked/ann/two.csv").unlink()
+    status, out, err = evaluate("truth tracked --json")
+    result = json.loads(out)
+    assert (status, list(result["clips"]), list(result["failed"])) == (
+        3,
+        ["bo/one"],
+        ["ann/one", "ann/two"],
+    )
+    assert "one.csv is not a take" in err
+
+
+@pytest.mark.usefixtures("folders")
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("absent.csv tracked/bo/one.csv", "absent.csv does not exist"),
+        ("truth tracked/bo/one.csv", "truth is a folder"),
+        ("truth/bo/one.csv tracked", "tracked is a folder"),
+        ("truth truth", "Nothing in truth is named like"),
+        ("truth tracked --clips-csv truth/bo/one.csv", "also an input"),
+        ("truth tracked --clips-csv a.csv --vertices-csv a.csv", "two outputs"),
+        ("truth tracked --canthi 1 2", "needs both"),
+    ],
+)
+def test_refusals(evaluate, command, cause):
+    status, out, err = evaluate(command)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+def test_names_stay_text_and_the_report_stands_alone(evaluate, tmp_path):
+    name = "=1+1 <script>$_$"
+    write_take(FACE, tmp_path / f"truth/{name}.csv")
+    write_take(TRACKED, tmp_path / f"tracked/{name}.csv")
+    assert evaluate("truth tracked --report r.html --clips-csv c.csv")[0] == 0
+    assert (tmp_path / "c.csv").read_text().splitlines()[1].startswith(f"'{name},")
+
+    tags, texts, page = [], [], HTMLParser()
+    page.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    page.handle_data = texts.append
+    page.feed((tmp_path / "r.html").read_text("utf-8"))
+    assert name in texts
+    assert not {"script", "link", "a"} & {tag for tag, _ in tags}
+    assert [found["src"][:10] for _, found in tags if "src" in found] == ["data:image"] * 3
