@@ -45,6 +45,10 @@ class Source:
     def __post_init__(self) -> None:
         if not 1 <= len(self.inputs) <= 2 or not all(self.inputs):
             raise Refusal("Give one input, or two: the wearer's left camera and then the right.")
+        if self.model and self.profile:
+            raise Refusal(
+                f"{self.profile} holds its own model. Give a profile or a model, not both."
+            )
         if self.smoothing is not None and not 0 <= self.smoothing <= 1:
             raise Refusal(f"Smoothing is {self.smoothing:g}. Give an amount from 0 to 1.")
         for rate in (self.input_fps, self.rate):

@@ -46,22 +46,32 @@ def with_camera(
 
 def build_tracker(source: Source, notify: Notify) -> Tracker:
     """Return the tracker of a source whose camera is chosen."""
-    if source.model and source.profile:
-        raise Refusal(f"{source.profile} holds its own model. Give --profile or --model, not both.")
-    profile = Profile.load(Path(source.profile)) if source.profile else None
-    network = Network.load(Path(source.model)) if source.model else None
     if source.camera == WEBCAM:
-        from ..webcam.networks import EXPRESSION
         from ..webcam.tracker import WebcamTracker
 
-        models = {EXPRESSION: network.content} if network else profile.models if profile else None
-        return WebcamTracker(models, source.light, notify)
+        return WebcamTracker(webcam_models(source), source.light, notify)
 
     from ..headset.tracker import HeadsetTracker
 
-    if profile:
-        network = Network(profile.models.get(HEADSET, b""), f"The model in {source.profile}")
-    return HeadsetTracker(network, mount_of(source), notify)
+    return HeadsetTracker(*headset_parts(source), notify)
+
+
+def webcam_models(source: Source) -> dict[str, bytes] | None:
+    """Return the models, by role, that replace the shipped ones."""
+    from ..webcam.networks import EXPRESSION
+
+    if source.model:
+        return {EXPRESSION: Network.load(Path(source.model)).content}
+    return Profile.load(Path(source.profile)).models if source.profile else None
+
+
+def headset_parts(source: Source) -> tuple[Network | None, Mount | None]:
+    """Return the network and the mount that replace the shipped ones."""
+    network = Network.load(Path(source.model)) if source.model else None
+    if source.profile:
+        content = Profile.load(Path(source.profile)).models.get(HEADSET, b"")
+        network = Network(content, f"The model in {source.profile}")
+    return network, mount_of(source)
 
 
 def mount_of(source: Source) -> Mount | None:

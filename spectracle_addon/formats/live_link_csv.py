@@ -16,14 +16,11 @@ from .table import write_rows
 from .timing import DAY, LIVE_LINK_BASE
 
 MANIFEST = "take.json"
-OPTIONAL = ("BlendShapeCount", *ANGLES[:3])
+COUNT_COLUMN = "BlendShapeCount"
+OPTIONAL = (COUNT_COLUMN, *ANGLES[:3])
 
 _MISNAMED = ("jawLeft", "jawRight", "mouthLeft", "mouthRight")
 _HEADER_NAMES = [opposite(name) if name in _MISNAMED else name for name in NAMES]
-
-
-def recognises(extras: dict[str, Floats]) -> bool:
-    return "BlendShapeCount" in extras
 
 
 def interpret(take: Take, extras: dict[str, Floats], *, from_phone: bool) -> Take:
@@ -36,8 +33,8 @@ def interpret(take: Take, extras: dict[str, Floats], *, from_phone: bool) -> Tak
         if np.nan_to_num(angles).any():  # All zero when head rotation was switched off.
             head = head_from_angles(angles)
             head[np.isnan(angles).any(axis=1)] = np.nan
-    if "BlendShapeCount" in extras:
-        no_face = extras["BlendShapeCount"] == 0
+    if COUNT_COLUMN in extras:
+        no_face = extras[COUNT_COLUMN] == 0
         weights[no_face] = np.nan
         if head is not None:
             head[no_face] = np.nan
@@ -66,7 +63,7 @@ def find_performance(folder: Path, notify: Notify) -> Path:
 
 
 def write(take: Take, file: TextIO) -> None:
-    file.write(",".join(["Timecode", "BlendShapeCount", *map(pascal_case, _HEADER_NAMES), *ANGLES]))
+    file.write(",".join(["Timecode", COUNT_COLUMN, *map(pascal_case, _HEADER_NAMES), *ANGLES]))
     file.write("\n")
     times, counts = take.times, take.known * SLOTS
     slots = to_slots(take.weights, take.head)

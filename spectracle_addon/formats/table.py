@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,10 @@ LINES_BEFORE_HEADER = 100
 
 _BLOCK_CHARACTERS = 1 << 20
 _DELIMITERS = ",;\t| "
+# Thousands, where a different decimal mark leaves no doubt: 1,234.5 or 1.234,5 or 1 234.
+_GROUPED = re.compile(
+    r"-?\d{1,3}(?P<mark>[,.' ])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[,.]\d+|(?<=[ ']...))"
+)
 _UNKNOWN = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
@@ -80,7 +85,10 @@ def find_header(lines: Iterable[str]) -> Header | None:
 
 def parse_number(cell: str) -> float:
     """Return the number in a cell, which may have a decimal comma or a percent sign."""
-    text = cell.strip().lstrip("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    text = unicodedata.normalize("NFKC", cell).strip(" \t'").replace("\N{MINUS SIGN}", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped["mark"], "")
+    text = text.replace(",", ".")
     if text.lower() in _UNKNOWN:
         return math.nan
     return float(text[:-1]) / 100 if text.endswith("%") else float(text)

@@ -17,7 +17,7 @@ from ..refusal import Notify, Refusal
 from . import live_link_csv
 from .checks import checked_order, checked_weights
 from .table import LINES_BEFORE_HEADER, Header, Table, TableReader, find_header, write_rows
-from .timing import Timing, at_rate, find_time_column, read_timing
+from .timing import LOOK_ALIKE, PHONE, Timing, at_rate, find_time_column, read_timing
 
 HEAD_COLUMNS = ("headX", "headY", "headZ", "headQW", "headQX", "headQY", "headQZ")
 _OPTIONAL = ("clock", *HEAD_COLUMNS, *live_link_csv.OPTIONAL)
@@ -34,6 +34,8 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
     shapes = _shape_columns(path, header)
     keys = [bare(name) for name in header.names]
     label = find_time_column(header.names)
+    if {"timecode", "blendshapecount"} <= set(keys):  # Whatever a spreadsheet has added.
+        label = keys.index("timecode")
     optional = {name: keys.index(bare(name)) for name in _OPTIONAL if bare(name) in keys}
     optional = {name: column for name, column in optional.items() if column != label}
     reader = TableReader(path, header, label, [*shapes.values()], [*optional.values()], notify)
@@ -52,8 +54,8 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
     weights = checked_weights(table, [*shapes], notify)
     clock = timing.clock if np.isnan(extras.get("clock", np.nan)).all() else extras["clock"]
     take = Take(timing.times, weights, _head(extras), clock)
-    if live_link_csv.recognises(extras) or (timing.from_phone and "." in table.labels[0]):
-        take = live_link_csv.interpret(take, extras, from_phone=timing.from_phone)
+    if live_link_csv.COUNT_COLUMN in extras or timing.style == PHONE:
+        take = live_link_csv.interpret(take, extras, from_phone=timing.style != LOOK_ALIKE)
     return checked_order(take, table, notify)
 
 

@@ -16,6 +16,9 @@ DAY = 86_400
 LIVE_LINK_BASE = 60
 """Live Link Face counts 60 frames a second in its timecode, whatever its capture rate."""
 
+PHONE = "phone"
+LOOK_ALIKE = "look-alike"
+
 _UNITS = {
     1.0: ("s", "sec", "secs", "second", "seconds"),
     1e-3: ("ms", "msec", "millis", "milliseconds"),
@@ -31,8 +34,8 @@ _COMMON_BASES = (24, 25, 30, 48, 50, 60)
 class Timing:
     times: Floats
     clock: Floats | None = None
-    from_phone: bool = False
-    """Whether the cells were Live Link Face timecodes, and not a look-alike."""
+    style: str | None = None
+    """`PHONE` for Live Link Face's timecodes, or `LOOK_ALIKE` for an imitation of them."""
 
 
 def find_time_column(names: list[str]) -> int | None:
@@ -91,8 +94,8 @@ def _evident_unit(table: Table, numbers: Floats, notify: Notify) -> float:
     return unit
 
 
-def _from_clock(clock: Floats, *, from_phone: bool = False) -> Timing:
-    return Timing(clock - clock[0], clock if clock[0] else None, from_phone)
+def _from_clock(clock: Floats, style: str | None = None) -> Timing:
+    return Timing(clock - clock[0], clock if clock[0] else None, style)
 
 
 def _past_midnight(seconds: Floats) -> Floats:
@@ -136,6 +139,8 @@ def _from_timecode(table: Table, fields: Floats, fps: float | None, notify: Noti
     seconds, frames = _past_midnight(fields[:, :3] @ [3600.0, 60.0, 1.0]), fields[:, 3]
     whole = np.floor(frames)
     counted = int(whole.max()) + 1
+    if not re.search("[.,]", table.labels[0]):
+        return _from_smpte(table, seconds, frames, fps, notify)
     if _counts_rows(seconds, frames):
         suffix = np.round((frames - whole) * 1000)
         index = np.concatenate([[0], np.cumsum(np.diff(suffix) % 1000)])
@@ -143,15 +148,31 @@ def _from_timecode(table: Table, fields: Floats, fps: float | None, notify: Noti
         notify(
             f"{table.path} imitates Live Link Face, with a video's frames. Read at {rate:g} fps."
         )
-        return _from_clock(seconds[0] + whole[0] / counted + index / rate)
+        return _from_clock(seconds[0] + whole[0] / counted + index / rate, LOOK_ALIKE)
     base, goes_round = LIVE_LINK_BASE, seconds[-1] > seconds[0]
     every_count = len(np.unique(whole)) == counted
     if counted > base or (goes_round and every_count and counted in _COMMON_BASES[:-1]):
         base = counted
         notify(f"{table.path}: its timecode counts {base} frames a second, not 60. Read so.")
-    elif fps and counted <= round(fps) and "." not in table.labels[0]:
-        base = round(fps)
-    return _from_clock(seconds + frames / base, from_phone=True)
+    return _from_clock(seconds + frames / base, PHONE)
+
+
+def _from_smpte(
+    table: Table, seconds: Floats, frames: Floats, fps: float | None, notify: Notify
+) -> Timing:
+    """Whole frames. A semicolon marks drop-frame timecode, which skips numbers most minutes."""
+    drops = ";" in table.labels[0]
+    if not fps and seconds[-1] > seconds[0]:
+        fps = next((base for base in _COMMON_BASES if base > frames.max()), frames.max() + 1)
+        fps = fps / 1.001 if drops else fps
+        notify(
+            f"{table.path}: its timecode counts up to frame {frames.max():g}. Read at {fps:g} fps."
+        )
+    base = round(fps or 0)
+    count = seconds * base + frames
+    if drops:
+        count = count - base // 15 * (seconds // 60 - seconds // 600)
+    return _from_clock(at_rate(count, fps, table.path))
 
 
 def _counts_rows(seconds: Floats, frames: Floats) -> bool:
