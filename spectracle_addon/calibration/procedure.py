@@ -9,17 +9,15 @@ from ..arrays import Flags, Floats
 from ..cameras.frame import Frame
 from ..evaluation.metric import best_constant, mean_error
 from ..face.take import Take
-from ..refusal import Notify, Refusal, ignore
+from ..refusal import Notify, ignore
 from .alignment import align
 from .cleaning import clean
 from .following import label_by_prompts
 from .learner import Learner, Observation
-from .mirroring import refuse_mirrored
 from .prompts import Script
 from .selection import evenly, stretches_to_check, varied
-from .watching import predict, watch
+from .watching import MIN_FRAMES, predict, watch
 
-MIN_FRAMES = 20
 MAX_TUNED = 400
 MAX_CHECKED = 128
 
@@ -75,11 +73,6 @@ def calibrate_frames(
 ) -> Outcome:
     """Calibrate on about `count` frames, labelled by a second device or by the prompts followed."""
     watched = watch(frames, learner, count, lambda share: progress(share * _WATCHING_SHARE))
-    if len(watched.observations) < MIN_FRAMES:
-        raise Refusal(
-            f"Only {len(watched.observations)} of {len(watched.tracked)} frames show a face, and "
-            f"calibration needs {MIN_FRAMES}. Record 11 s or more; check the light and the mount."
-        )
     repeats_from = np.inf
     if isinstance(labels, Script):
         script = labels
@@ -90,14 +83,7 @@ def calibrate_frames(
     cleaned = clean(watched.times, labels, ~watched.faceless)
     notify(cleaned.summary())
 
-    usable = np.isin(cleaned.rows, list(watched.observations))
-    rows, targets = cleaned.rows[usable], cleaned.labels[usable]
-    if len(rows) < MIN_FRAMES:
-        raise Refusal(
-            f"Only {len(rows)} frames have both a face and a label, and calibration needs "
-            f"{MIN_FRAMES}. Check that the labels cover the footage, and any --offset."
-        )
-    refuse_mirrored(targets, watched.tracked.weights[np.cumsum(watched.examined)[rows] - 1])
+    rows, targets = watched.examples(cleaned)
     repeats = watched.times[rows] >= repeats_from
     return adapt(
         learner,

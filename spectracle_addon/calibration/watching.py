@@ -7,13 +7,17 @@ from typing import Generic
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..cameras.frame import Frame
 from ..face.shapes import COUNT
 from ..face.take import Take
+from ..refusal import Refusal
+from .cleaning import Cleaned
 from .learner import Learner, Observation
+from .mirroring import refuse_mirrored
 from .selection import varied
 
+MIN_FRAMES = 20
 MAX_EXAMINED = 1000
 """Longer footage is examined at a stride that gives about this many frames."""
 MAX_KEPT = 1200
@@ -34,6 +38,18 @@ class Watched(Generic[Observation]):
     """The base model's weights for the examined frames."""
     observations: dict[int, Observation]
     """A varied subset of the frames with a face, by row."""
+
+    def examples(self, cleaned: Cleaned) -> tuple[Integers, Floats]:
+        """Return the rows that have an observation and a label, and those labels, if sound."""
+        usable = np.isin(cleaned.rows, list(self.observations))
+        rows, labels = cleaned.rows[usable], cleaned.labels[usable]
+        if len(rows) < MIN_FRAMES:
+            raise Refusal(
+                f"Only {len(rows)} frames have both a face and a label, and calibration needs "
+                f"{MIN_FRAMES}. Check that the labels cover the footage, and any --offset."
+            )
+        refuse_mirrored(labels, self.tracked.weights[np.cumsum(self.examined)[rows] - 1])
+        return rows, labels
 
 
 def watch(
@@ -76,6 +92,11 @@ def watch(
         if count:
             progress(min(row / count, 1))
     predict_waiting()
+    if len(kept) < MIN_FRAMES:
+        raise Refusal(
+            f"Only {len(kept)} of {len(weights)} frames show a face, and calibration needs "
+            f"{MIN_FRAMES}. Record 11 s or more; check the light, --camera and --mount."
+        )
 
     examined = np.isin(np.arange(len(times)), list(weights))
     tracked = Take(

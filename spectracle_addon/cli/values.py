@@ -9,6 +9,12 @@ def finite(text: str) -> float:
     return value
 
 
+def whole(text: str) -> int:
+    if (value := int(text)) < 0:
+        raise ValueError(text)
+    return value
+
+
 def count(text: str) -> int:
     if (value := int(text)) < 1:
         raise ValueError(text)

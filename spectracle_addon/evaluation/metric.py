@@ -37,8 +37,9 @@ CANTHAL_DISTANCE_MM = 28.3
 """The mean of the men's and the women's means in the paper's source (Abdullah 2002)."""
 REFERENCE_FILE = Path(__file__).with_name("reference_offsets.npy")
 """`scaled_offsets` of hm08 with Mika Suominen's face units (both CC0), as float32."""
+FITTED_FRAMES = 4096
+"""The best constant pose is fitted to a random sample of at most this many frames."""
 
-_FITTED_FRAMES = 4096
 _NEAREST_MM = 1e-3
 
 
@@ -79,8 +80,7 @@ def vertex_errors(truth: Floats, prediction: Floats, offsets: Floats | None = No
 
     An unknown prediction is the rest pose. A shape that the truth does not know costs nothing.
     """
-    moved = displacements(known_or_rest(known_or_rest(prediction) - truth), offsets)
-    return _lengths(moved)
+    return _lengths(displacements(known_or_rest(known_or_rest(prediction) - truth), offsets))
 
 
 def mean_error(truth: Floats, prediction: Floats, offsets: Floats | None = None) -> float:
@@ -97,7 +97,7 @@ def known_or_rest(weights: Floats) -> Floats:
 def best_constant(truth: Floats, offsets: Floats | None = None) -> Floats:
     """Return the pose (52,) within 0..1 whose mean error against truth (n, 52) is least."""
     rig = (reference_offsets() if offsets is None else offsets).astype(np.float64)
-    rows = np.random.default_rng(0).permutation(len(truth))[:_FITTED_FRAMES]
+    rows = np.random.default_rng(0).permutation(len(truth))[:FITTED_FRAMES]
     poses = known_or_rest(truth[rows]).astype(np.float64)
     targets = displacements(poses, rig)
     pose: Floats = np.median(poses, axis=0)

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..face.shapes import COUNT, NAMES, REGIONS
 from ..face.take import Take
 from ..refusal import Refusal
-from .metric import AREAS, VERTICES, best_constant, known_or_rest, vertex_errors
+from .metric import AREAS, FITTED_FRAMES, VERTICES, best_constant, known_or_rest, vertex_errors
 from .pairing import Pairs, pair
 
 MOVING_DEVIATION = 0.03
@@ -55,7 +55,9 @@ class Score:
 
     @cached_property
     def constant_vertex_mm(self) -> Floats:
-        return self._errors_of(best_constant(np.concatenate(self.truths), self.offsets))
+        random, share = np.random.default_rng(0), FITTED_FRAMES / self.frames
+        sample = np.concatenate([truth[random.random(len(truth)) < share] for truth in self.truths])
+        return self._errors_of(best_constant(sample, self.offsets))
 
     @property
     def error_mm(self) -> dict[str, float]:

@@ -1,0 +1,83 @@
+"""Calibration from a source to a profile: what the command and the panel both call."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..calibration.learner import Learner
+from ..calibration.procedure import Outcome, calibrate_frames
+from ..calibration.profile import Profile
+from ..calibration.prompts import PROMPTS, Script, guided
+from ..cameras.frame import Frame
+from ..face.take import Take
+from ..formats.takes import is_take
+from ..headset.mount import Mount
+from ..outputs import check_output
+from ..refusal import Notify, Refusal, ignore
+from .labelled import naming, with_facts
+from .source import HEADSET, WEBCAM, Source
+from .sources import choose_camera, load_take, open_frames
+from .trackers import headset_parts, webcam_models
+
+
+def calibrate(
+    source: Source,
+    labels: str,
+    output: Path,
+    *,
+    frames: Iterable[Frame] | None = None,
+    offset: float | None = None,
+    notify: Notify = ignore,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Outcome:
+    """Calibrate on stored footage, or on `frames` from the source's cameras, and save the profile.
+
+    `labels` is a take, a frontal video of the same performance, or `PROMPTS`.
+    """
+    check_output(output, [*source.files, labels])
+    if frames is None and source.is_live:
+        raise Refusal(f"{source.name} never ends. Record it first, with 'spectracle record'.")
+    teacher = _read_teacher(labels, source, notify)
+    source, offset = with_facts(source, Path(labels), offset)
+    source, count = choose_camera(source, notify), None
+    with ExitStack() as stack:
+        if frames is None:
+            frames = feed = stack.enter_context(open_frames(source, notify))
+            count = feed.count
+        learner, mount = make_learner(source)
+        with naming(source.name):
+            outcome = calibrate_frames(
+                frames,
+                learner,
+                teacher,
+                count=count,
+                offset=offset,
+                notify=notify,
+                progress=progress,
+            )
+    Profile(source.camera or HEADSET, outcome.models, mount).save(output)
+    return outcome
+
+
+def make_learner(source: Source) -> tuple[Learner[Any], Mount | None]:
+    """Return the learner of a source whose camera is chosen, and a headset's mount."""
+    if source.camera == WEBCAM:
+        from ..webcam.learner import WebcamLearner
+
+        return WebcamLearner(webcam_models(source)), None
+
+    from ..headset.learner import HeadsetLearner
+
+    learner = HeadsetLearner(*headset_parts(source))
+    return learner, learner.mount
+
+
+def _read_teacher(labels: str, source: Source, notify: Notify) -> Take | Script:
+    if labels == PROMPTS:
+        return guided()
+    if not Path(labels).exists():
+        raise Refusal(f"{labels} does not exist. Give a take, a frontal video, or '{PROMPTS}'.")
+    if is_take(Path(labels)):
+        return load_take(Source((labels,), input_fps=source.input_fps), notify)
+    return load_take(Source((labels,), WEBCAM, smoothing=0), notify)

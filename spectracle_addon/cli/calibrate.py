@@ -1,0 +1,45 @@
+"""Adapt the tracker to one performer, and write a profile for --profile.
+
+The labels are a take or a frontal video of the same performance, aligned by its blinks, or
+'prompts' for footage of the guided sequence that 'spectracle record' shows. Some stretches are set
+aside to measure the gain. Without a gain, the profile keeps the base model.
+
+example:
+  spectracle calibrate headset.mp4 --labels iphone.csv -o me.profile
+  spectracle calibrate guided.mp4 --labels prompts -o me.profile
+"""
+
+import argparse
+from pathlib import Path
+
+from ..capture.calibrating import calibrate
+from . import options, tell
+from .values import finite
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_inputs(parser)
+    add = parser.add_argument
+    add("--labels", required=True, metavar="TAKE|VIDEO|prompts", help="what the face really did")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="the profile to write")
+    add(
+        "--offset",
+        type=finite,
+        metavar="SECONDS",
+        help="add this to the labels' times, instead of aligning them",
+    )
+    options.add_footage_options(parser, smoothing=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with options.progress_bar("Calibrating") as progress:
+        outcome = calibrate(
+            options.source_from(arguments, arguments.inputs),
+            arguments.labels,
+            arguments.output,
+            offset=arguments.offset,
+            notify=tell,
+            progress=progress,
+        )
+    print(f"{outcome.summary()}\nWrote {arguments.output}")
+    return 0
