@@ -58,24 +58,22 @@ def connector(address: str, settings: Settings, notify: Notify) -> Connector:
     return Connector(name, lambda: (_from_http if plain_http else _from_ffmpeg)(address, name))
 
 
-def configure(capture: cv2.VideoCapture, settings: Settings) -> None:
-    """Ask for MJPEG, so that two cameras fit on one USB bus, and then for the settings."""
+def wishes(settings: Settings, platform: str) -> list[tuple[int, float]]:
+    """Return the properties to set, in order. MJPEG lets two cameras fit on one USB bus."""
     mjpeg = (cv2.CAP_PROP_FOURCC, float(cv2.VideoWriter.fourcc(*"MJPG")))
-    wishes = [mjpeg]
+    asked = [mjpeg]
     if settings.size:
-        wishes += zip(
-            (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), settings.size, strict=True
-        )
+        width, height = settings.size
+        asked += [(cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)]
     if settings.rate:
-        wishes.append((cv2.CAP_PROP_FPS, settings.rate))
-    if sys.platform == "win32":  # DirectShow forgets the format whenever size or rate changes.
-        wishes.append(mjpeg)
-    if settings.exposure and sys.platform == "linux":  # Manual mode, in tenths of a millisecond.
-        wishes += [(cv2.CAP_PROP_AUTO_EXPOSURE, 1), (cv2.CAP_PROP_EXPOSURE, settings.exposure * 10)]
+        asked.append((cv2.CAP_PROP_FPS, settings.rate))
+    if platform == "win32":  # DirectShow forgets the format whenever size or rate changes.
+        asked.append(mjpeg)
+    if settings.exposure and platform == "linux":  # Manual mode, in tenths of a millisecond.
+        asked += [(cv2.CAP_PROP_AUTO_EXPOSURE, 1), (cv2.CAP_PROP_EXPOSURE, settings.exposure * 10)]
     elif settings.exposure:  # A power of two, in seconds.
-        wishes.append((cv2.CAP_PROP_EXPOSURE, round(math.log2(settings.exposure / 1000))))
-    for setting, value in wishes:
-        capture.set(setting, value)
+        asked.append((cv2.CAP_PROP_EXPOSURE, round(math.log2(settings.exposure / 1000))))
+    return asked
 
 
 def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
@@ -83,7 +81,8 @@ def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
     backends = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}
     capture = cv2.VideoCapture(device.index, backends.get(sys.platform, cv2.CAP_V4L2))
     try:
-        configure(capture, settings)
+        for setting, value in wishes(settings, sys.platform):
+            capture.set(setting, value)
         works, image = capture.read()
         if not works:
             raise devices.why_closed(device)

@@ -11,6 +11,7 @@ from ..refusal import Refusal
 from .choices import DEVICE
 
 LINUX_DEVICES = Path("/sys/class/video4linux")
+LINUX_NODES = Path("/dev")
 
 _AT = " @ "
 
@@ -72,7 +73,7 @@ def why_closed(device: Device) -> Refusal:
     """Return the reason that a listed camera gives no picture."""
     if sys.platform == "darwin" or (sys.platform == "win32" and _windows_forbids_cameras()):
         remedy = "Allow it in the system's settings, under Privacy, Camera."
-    elif sys.platform == "linux" and _forbidden(Path(f"/dev/video{device.index}")):
+    elif sys.platform == "linux" and _forbidden(LINUX_NODES / f"video{device.index}"):
         remedy = "Join the 'video' group, and log in again."
     else:
         return Refusal(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ..refusal import Notify, Refusal, ignore
@@ -57,6 +58,7 @@ def open_footage(
     `fps` replaces the footage's own times.
     """
     inputs = camera_inputs(inputs)
+    notify = cache(notify)  # A file may be read twice, but each remark is made once.
     if len(inputs) not in ((1, 2) if pair else (1,)):
         raise Refusal(
             f"{', '.join(map(str, inputs))}: a webcam takes one input, and a headset one or two. "

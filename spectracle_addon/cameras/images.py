@@ -59,7 +59,7 @@ def frame_numbers(images: list[Path], notify: Notify) -> list[int]:
         if steps.min() == np.median(steps) == 1:
             if missing := int(steps.sum()) - len(steps):
                 notify(f"{images[0].parent} skips {missing} numbers. Read as dropped frames.")
-            return [number - numbers[0] for number in numbers]
+            return numbers
     return list(range(len(images)))
 
 

@@ -15,14 +15,17 @@ MAX_SHIFT = 5.0
 """The largest difference in start, in seconds, that is found from the pictures alone."""
 
 _COMPARED_SECONDS = 15.0
-_LEAST_OVERLAP = 20
+_LEAST_OVERLAP = 45
 
 
 def right_delay(left: Reel, right: Reel, notify: Notify) -> float:
     """Return how many seconds after the left file the right one begins."""
     delay = right.start - left.start
-    if abs(delay) < 1e-3:
-        delay = _delay_from_motion(left, right)
+    if abs(delay) < 1e-3 and (left.count != right.count or left.count is None):
+        if left.first_number is None or right.first_number is None:
+            delay = _delay_from_motion(left, right)
+        else:
+            delay = (right.first_number - left.first_number) / left.rate
     earlier = left if delay > 0 else right
     if earlier.count and abs(delay) >= earlier.count / earlier.rate:
         raise Refusal(
@@ -96,8 +99,14 @@ def _agreement(first: Floats, second: Floats, shift: int) -> float:
     """Return the correlation at a shift, in standard errors, or 0 if it is weak."""
     first, second = first[max(shift, 0) :], second[max(-shift, 0) :]
     length = min(len(first), len(second))
-    first, second = first[:length], second[:length]
-    if length < _LEAST_OVERLAP or not (np.ptp(first) and np.ptp(second)):
+    if length < _LEAST_OVERLAP:
         return 0.0
-    r = min(np.corrcoef(first, second)[0, 1], 0.99)
-    return float(np.arctanh(r) * np.sqrt(length)) if r > (0.7 if shift else 0) else 0.0
+    both = np.array([first[:length], second[:length]])
+    # A left wink and a later right one also match, but not in every third of the overlap.
+    if shift and min(map(_correlation, np.array_split(both, 3, axis=1))) < 0.5:
+        return 0.0
+    return float(np.arctanh(np.clip(_correlation(both), 0, 0.99)) * np.sqrt(length))
+
+
+def _correlation(both: Floats) -> float:
+    return float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).all() else 0.0

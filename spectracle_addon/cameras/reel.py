@@ -1,7 +1,7 @@
 """One camera's stored pictures, from a video or a folder, with the best times to be had."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -26,6 +26,8 @@ class Reel:
     """The first picture's time on the recorder's own clock."""
     lead: float = 0.0
     """How long the sound plays before the first picture."""
+    first_number: int | None = None
+    """The number in the name of a folder's first image."""
 
 
 def open_reel(path: Path, fps: float | None, notify: Notify) -> Reel:
@@ -60,9 +62,9 @@ def _open_images(path: Path, images: list[Path], fps: float | None, notify: Noti
     def numbered() -> Iterator[tuple[int, Image]]:
         for number, image in zip(numbers, read_images(images, notify), strict=True):
             if image is not None:
-                yield number, image
+                yield number - numbers[0], image
 
-    return _retimed(path, numbered, len(images), fps, notify)
+    return replace(_retimed(path, numbered, len(images), fps, notify), first_number=numbers[0])
 
 
 def _retimed(

@@ -14,6 +14,7 @@ class RemoteClock:
 
     def __init__(self, *, follow: bool = False) -> None:
         self._follow = follow
+        self._stuck = False
         self._stamp: float | None = None
         self._arrival = self._time = float("-inf")
 
@@ -22,7 +23,8 @@ class RemoteClock:
         time = arrival
         if stamp is not None and self._stamp is not None:
             step, waited = stamp - self._stamp, arrival - self._arrival
-            if -_JUMP < step <= 0 and waited < _STUCK:
+            self._stuck = step == 0 and (self._stuck or waited >= _STUCK)
+            if -_JUMP < step <= 0 and waited < _STUCK and not self._stuck:
                 return None
             if 0 < step < waited + _JUMP:
                 time = self._time + step

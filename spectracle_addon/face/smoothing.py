@@ -1,7 +1,7 @@
 """Smoothing that calms a still face and lets a blink through.
 
 The filter is the One Euro filter of Casiez, Roussel and Vogel (CHI 2012): a low-pass whose cutoff
-rises with speed. It runs on real timestamps, so the result does not depend on the frame rate.
+rises with speed. It runs on real timestamps, so dropped frames and variable rates do no harm.
 """
 
 from dataclasses import replace

@@ -10,6 +10,9 @@ from ...face.shapes import COUNT
 from ...face.take import Sample
 from .update import Update
 
+PAUSE = 0.008
+"""Seconds of quiet that end a frame, in a protocol that marks no end."""
+
 
 class Assembler:
     """Puts finished samples in `ready`, each with the time at which it arrived."""
@@ -32,8 +35,10 @@ class Assembler:
         return bool(self._staged) and not self._marks_frames
 
     def add(self, update: Update, arrival: float) -> None:
-        repeats_a_shape = not self._staged.keys().isdisjoint(update.weights)
-        if self.unfinished and repeats_a_shape and update.weights != self._previous:
+        echo = update.weights == self._previous and arrival - self._arrival < PAUSE
+        if echo and not self._marks_frames and 0 < len(update.weights) < COUNT:
+            return
+        if self.unfinished and not self._staged.keys().isdisjoint(update.weights):
             self.finish()
         self._previous, self._arrival = update.weights, arrival
         self._staged |= update.weights
