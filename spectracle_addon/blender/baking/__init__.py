@@ -1,0 +1,1 @@
+"""Turning takes into actions, and actions back into takes."""

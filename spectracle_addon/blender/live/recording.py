@@ -1,0 +1,81 @@
+"""One take being recorded: its countdown, the timeline beside it, and its action."""
+
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...formats.takes import read_take
+from ...refusal import Refusal
+from .. import user_files
+from ..baking.bake import frame_rate
+from ..ui.choices import bake_as_chosen, start_frame
+from .loop import in_window
+from .status import now
+
+
+class Recording:
+    def __init__(self, scene: Any) -> None:
+        settings = scene.spectracle
+        name = settings.take_name or "Take"
+        self.path = user_files.new_file(user_files.RECORDINGS, name, user_files.UNBAKED)
+        self.begins: float = time.perf_counter() + settings.countdown
+        self.start = settings.range_first if settings.use_range else start_frame(scene)
+        self.limit = math.inf
+        if settings.use_range:
+            self.limit = (settings.range_last - self.start + 1) / frame_rate(scene)
+        self.ending = False
+        self._plays = settings.play_timeline
+        self._sync_mode: str | None = None
+        if self._plays:
+            _pause()
+            scene.frame_set(self.start)
+
+    @property
+    def seconds(self) -> float:
+        """How long it has run; negative during the countdown."""
+        return time.perf_counter() - self.begins
+
+    def tick(self, scene: Any) -> None:
+        if self._plays and self._sync_mode is None and self.seconds >= 0:
+            # Playing every frame would let a slow viewport fall behind the performer.
+            self._sync_mode, scene.sync_mode = scene.sync_mode, "AUDIO_SYNC"
+            scene.frame_set(self.start + round(self.seconds * frame_rate(scene)))
+            with in_window():
+                bpy.ops.screen.animation_play()
+
+    def stop_timeline(self, scene: Any) -> None:
+        if self._sync_mode is not None:
+            _pause()
+            scene.sync_mode, self._sync_mode = self._sync_mode, None
+        self._plays = False
+
+
+def bake_recording(path: Path, scene: Any, start: int | None = None) -> str:
+    """Turn a finished recording into an action. If that fails, the panel offers it again."""
+    try:
+        if is_empty(path):
+            path.unlink(missing_ok=True)
+            raise Refusal("Nothing was recorded: no sample came after the countdown.")
+        name = path.name.removesuffix(user_files.UNBAKED)
+        baked = bake_as_chosen(read_take(path, notify=now.notify), name, scene, start)
+        user_files.mark_baked(path)
+    finally:
+        now.unbaked = user_files.unbaked_recordings()
+    return baked.summary()
+
+
+def is_empty(path: Path) -> bool:
+    """Tell whether a recording holds no more than its header."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        return not (file.readline() and file.readline())
+
+
+def _pause() -> None:
+    with in_window() as window:
+        if window.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)

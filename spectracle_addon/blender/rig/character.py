@@ -1,0 +1,91 @@
+"""The objects that make up one character."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+
+
+@dataclass(frozen=True)
+class Character:
+    root: Any
+    """The object that the user picked."""
+    armature: Any | None
+    meshes: tuple[Any, ...]
+    """Every mesh object of the character that has shape keys."""
+
+    @classmethod
+    def of(cls, picked: Any, scene: Any) -> "Character":
+        """Gather face, teeth, tongue and lashes from any one of them, or from their parent."""
+        keyed = [each for each in scene.objects if has_keys(each)]
+        family = [picked, *picked.children_recursive]
+        armature = next(filter(None, map(_armature_of, family)), None)
+        if armature is not None:
+            meshes = [mesh for mesh in keyed if _armature_of(mesh) == armature]
+        else:
+            # Without a skeleton, nothing but their place ties loose teeth to a face.
+            seeds = [each for each in family if each.type == "MESH"]
+            meshes = [
+                mesh
+                for mesh in keyed
+                if _armature_of(mesh) is None and any(_overlap(mesh, seed) for seed in seeds)
+            ]
+        return cls(picked, armature, tuple(meshes))
+
+    @property
+    def name(self) -> str:
+        return str(self.root.name)
+
+    @property
+    def members(self) -> list[Any]:
+        return list(dict.fromkeys(filter(None, (self.armature, self.root, *self.meshes))))
+
+    @property
+    def key_names(self) -> list[list[str]]:
+        """The names of each mesh's shape keys, less its basis."""
+        return [mesh.data.shape_keys.key_blocks.keys()[1:] for mesh in self.meshes]
+
+    @property
+    def bone_names(self) -> list[str]:
+        return list(self.armature.pose.bones.keys()) if self.armature else []
+
+    def meshes_with(self, key: str) -> list[Any]:
+        return [mesh for mesh in self.meshes if key in mesh.data.shape_keys.key_blocks]
+
+
+def has_keys(candidate: Any) -> bool:
+    return bool(candidate.type == "MESH" and candidate.data.shape_keys)
+
+
+def positions(block: Any) -> Floats:
+    """Return the vertices (v, 3) of a shape key, in its mesh's own space."""
+    flat = np.empty(len(block.points) * 3, np.float32)
+    block.points.foreach_get("co", flat)
+    return flat.reshape(-1, 3)
+
+
+def shifts(block: Any) -> Floats:
+    """Return how far a shape key at 1 moves each vertex (v, 3), before any vertex group."""
+    return positions(block) - positions(block.relative_key)
+
+
+def _armature_of(member: Any) -> Any | None:
+    while member is not None:
+        if member.type == "ARMATURE":
+            return member
+        for modifier in member.modifiers:
+            if modifier.type == "ARMATURE" and modifier.object:
+                return modifier.object
+        member = member.parent
+    return None
+
+
+def _overlap(one: Any, other: Any) -> bool:
+    boxes = []
+    for mesh in (one, other):
+        matrix = np.array(mesh.matrix_world)
+        boxes.append(np.array(mesh.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
+    first, second = boxes
+    return bool(((first.min(0) <= second.max(0)) & (second.min(0) <= first.max(0))).all())

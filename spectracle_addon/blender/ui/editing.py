@@ -1,0 +1,191 @@
+"""The character's mapping as properties that the panel can edit.
+
+The mapping itself is kept with the character, and every edit is written through to it.
+"""
+
+from dataclasses import dataclass
+from math import degrees, radians
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
+
+from ...refusal import Refusal
+from ..live.status import now
+
+if TYPE_CHECKING:
+    from ..rig.mapping import Mapping
+
+
+@dataclass
+class _Filling:
+    """While the properties are being filled, their changes are not the user's edits."""
+
+    active: bool = False
+
+
+_filling = _Filling()
+
+
+def show_mapping(scene: Any) -> None:
+    """Fill the properties from the chosen character."""
+    from ...face.shapes import NAMES
+    from ..rig.matching import mapping_of
+    from .choices import character_from
+
+    view = scene.spectracle.mapping
+    view.shapes.clear()
+    view.links.clear()
+    if now.session:
+        now.session.release()
+    if scene.spectracle.character is None:
+        return
+    _filling.active = True
+    try:
+        mapping = mapping_of(character_from(scene))
+        for name in NAMES:
+            shape = view.shapes.add()
+            shape.name, shape.gain = name, mapping.gains.get(name, 1.0)
+            shape.mute = name in mapping.muted
+        for key in mapping.keys:
+            link = view.links.add()
+            link.shape, link.target, link.weight = key.shape, key.key, key.weight
+        for bone in mapping.bones:
+            link = view.links.add()
+            link.shape, link.target, link.is_bone = bone.shape, bone.bone, True
+            link.rotation, link.location = [*map(radians, bone.rotation)], bone.location
+        view.head_bone, view.turn_object = mapping.head_bone, mapping.turn_object
+        _summarise(scene, mapping)
+    except Refusal as refusal:
+        now.complain(str(refusal))
+    finally:
+        _filling.active = False
+
+
+def keep_edits(_changed: Any, context: Any) -> None:
+    """Write the properties to the character."""
+    if _filling.active:
+        return
+    from ..rig.mapping import BoneLink, KeyLink, Mapping
+    from ..rig.matching import store
+    from .choices import character_from
+
+    view = context.scene.spectracle.mapping
+    links = [link for link in view.links if link.target]
+    mapping = Mapping(
+        tuple(KeyLink(each.shape, each.target, each.weight) for each in links if not each.is_bone),
+        tuple(
+            BoneLink(each.shape, each.target, tuple(map(degrees, each.rotation)), each.location[:])
+            for each in links
+            if each.is_bone
+        ),
+        view.head_bone,
+        view.turn_object,
+        {shape.name: shape.gain for shape in view.shapes if shape.gain != 1},
+        tuple(shape.name for shape in view.shapes if shape.mute),
+    )
+    store(mapping, character_from(context.scene))
+    _summarise(context.scene, mapping)
+    if now.session:
+        now.session.release()
+
+
+def _summarise(scene: Any, mapping: "Mapping") -> None:
+    from ..rig.binding import Rig
+    from ..rig.drivers import MUTED
+    from ..rig.matching import fit
+    from .choices import character_from
+
+    view, character = scene.spectracle.mapping, character_from(scene)
+    linked = fit(mapping, character).shapes
+    for shape in view.shapes:
+        shape.linked = shape.name in linked
+    view.meshes = len(character.meshes)
+    view.has_bones = character.armature is not None
+    view.blocked = len(set(Rig(character, mapping).blocked))
+    view.muted_drivers = sum(len(mesh.data.shape_keys.get(MUTED, ())) for mesh in character.meshes)
+
+
+def _bone_names(_owner: Any, context: Any, _text: str) -> list[str]:
+    from .choices import character_from
+
+    return character_from(context.scene).bone_names
+
+
+def _targets(link: Any, context: Any, text: str) -> list[str]:
+    from .choices import character_from
+
+    if link.is_bone:
+        return _bone_names(link, context, text)
+    return sorted({name for names in character_from(context.scene).key_names for name in names})
+
+
+class SpectracleShape(bpy.types.PropertyGroup):
+    linked: BoolProperty()
+    gain: FloatProperty(
+        name="Gain",
+        description="Strengthen or weaken this shape",
+        default=1,
+        min=0,
+        soft_max=3,
+        update=keep_edits,
+    )
+    mute: BoolProperty(name="Mute", description="Keep this shape at rest", update=keep_edits)
+
+
+class SpectracleLink(bpy.types.PropertyGroup):
+    shape: StringProperty()
+    is_bone: BoolProperty()
+    target: StringProperty(
+        name="Target", description="What the shape moves", search=_targets, update=keep_edits
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="The key's value when the shape is at 1",
+        default=1,
+        soft_min=-2,
+        soft_max=2,
+        update=keep_edits,
+    )
+    rotation: FloatVectorProperty(
+        name="Turn",
+        description="When the shape is at 1: down, crown to the left, and to the left",
+        unit="ROTATION",
+        update=keep_edits,
+    )
+    location: FloatVectorProperty(
+        name="Move",
+        description="When the shape is at 1: millimetres left, back and up, on a human-sized head",
+        update=keep_edits,
+    )
+
+
+class SpectracleMapping(bpy.types.PropertyGroup):
+    shapes: CollectionProperty(type=SpectracleShape)
+    selected: IntProperty(name="Shape", description="The shape whose links Mapping shows", min=0)
+    links: CollectionProperty(type=SpectracleLink)
+    head_bone: StringProperty(
+        name="Head Bone",
+        description="The bone that the head's pose turns",
+        search=_bone_names,
+        update=keep_edits,
+    )
+    turn_object: BoolProperty(
+        name="Turn Whole Object",
+        description="Let the head's pose turn the object, which suits a head with no body",
+        update=keep_edits,
+    )
+    meshes: IntProperty()
+    has_bones: BoolProperty()
+    blocked: IntProperty()
+    muted_drivers: IntProperty()
+
+
+CLASSES = (SpectracleShape, SpectracleLink, SpectracleMapping)

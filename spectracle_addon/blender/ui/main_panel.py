@@ -1,0 +1,185 @@
+"""The panel that a newcomer sees: character, source, the buttons, and what is happening."""
+
+from functools import lru_cache
+from time import monotonic
+from typing import Any
+
+import bpy
+
+from ...formats.network.addresses import PHONE_PORTS, local_addresses
+from ..live.status import PREVIEW, now
+from ..user_files import UNBAKED
+from .drawing import Panel, paragraph
+from .source import OFFLINE, STORED_SOURCES, listening_port
+
+_ADDRESS_SECONDS = 5
+_PREVIEW_ROWS = 9
+
+
+class CameraMenu(bpy.types.Menu):
+    bl_label = "Camera"
+    setting = ""
+
+    def draw(self, context: Any) -> None:
+        from ...cameras.devices import list_cameras
+
+        layout: Any = self.layout
+        cameras = list_cameras()
+        for name in cameras:
+            choice = layout.operator("wm.context_set_string", text=name)
+            choice.data_path, choice.value = f"scene.spectracle.{self.setting}", name
+        if not cameras:
+            layout.label(text="No camera is connected", icon="ERROR")
+
+
+class SPECTRACLE_MT_camera(CameraMenu):
+    """The camera, or the wearer's left one"""
+
+    setting = "device"
+
+
+class SPECTRACLE_MT_second_camera(CameraMenu):
+    """The wearer's right camera"""
+
+    setting = "second_device"
+
+
+class SPECTRACLE_PT_capture(Panel):
+    bl_label = "Face Capture"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.spectracle
+        _draw_character(layout.column(), context, settings)
+        source = layout.column()
+        source.enabled = not now.activities
+        source.label(text="Source")
+        source.prop(settings, "source", text="")
+        _draw_source(source, context, settings)
+        _draw_addresses(layout, context, settings)
+        layout.separator()
+        _draw_buttons(layout, settings)
+        if now.session:
+            _draw_session(layout, context, now.session)
+        for icon, text in now.remarks:
+            paragraph(layout, context, text, icon)
+        if now.unbaked and not (now.session and now.session.recording):
+            box = layout.box()
+            name = now.unbaked[-1].name.removesuffix(UNBAKED)
+            paragraph(box, context, f'The recording "{name}" was never baked.', "RECOVER_LAST")
+            row = box.row(align=True)
+            row.operator("spectracle.recover")
+            row.operator("spectracle.dismiss", text="", icon="X")
+
+
+def _draw_character(layout: Any, context: Any, settings: Any) -> None:
+    layout.label(text="Character")
+    layout.prop(settings, "character", text="")
+    if settings.character is None:
+        layout.operator("spectracle.add_demo", icon="ADD")
+        return
+    view = settings.mapping
+    linked = sum(shape.linked for shape in view.shapes)
+    if linked:
+        meshes = f" on {view.meshes} meshes" if view.meshes > 1 else ""
+        layout.label(text=f"{linked} of {len(view.shapes)} shapes{meshes}", icon="CHECKMARK")
+    else:
+        remedy = "bone poses" if view.has_bones and not view.meshes else "its keys"
+        text = f"No ARKit shape keys. Pick the face, or link shapes to {remedy} under Mapping."
+        paragraph(layout, context, text, "ERROR")
+    if view.blocked:
+        paragraph(layout, context, f"Drivers hold {view.blocked} of its keys.", "DRIVER")
+        layout.operator("spectracle.mute_drivers")
+
+
+def _draw_source(layout: Any, context: Any, settings: Any) -> None:
+    match settings.source:
+        case "CAMERA":
+            layout.menu("SPECTRACLE_MT_camera", text=settings.device or "First camera")
+        case "PAIR":
+            layout.menu("SPECTRACLE_MT_camera", text=f"Left: {settings.device or 'choose'}")
+            right = f"Right: {settings.second_device or 'choose'}"
+            layout.menu("SPECTRACLE_MT_second_camera", text=right)
+        case "FILE":
+            layout.prop(settings, "file", text="", placeholder="Video or take")
+        case "STREAM":
+            layout.prop(settings, "url", text="", placeholder="http://192.168.1.30")
+            layout.prop(settings, "second_url", text="", placeholder="Right camera, if separate")
+        case "PHONE":
+            layout.prop(settings, "app", text="")
+            if settings.app in PHONE_PORTS:
+                layout.prop(settings, "phone", text="", placeholder="The phone's IP address")
+
+
+def _draw_addresses(layout: Any, context: Any, settings: Any) -> None:
+    networked = settings.source == "STREAM" and not settings.url.startswith("serial:")
+    if (networked or settings.source == "PHONE") and not bpy.app.online_access:
+        draw_offline(layout, context)
+    elif settings.source == "PHONE" and settings.app not in PHONE_PORTS:
+        box = layout.box().column(align=True)
+        box.label(text="In the app, send to:")
+        for address in _addresses(monotonic() // _ADDRESS_SECONDS)[:3] or ["127.0.0.1"]:
+            box.label(text=f"{address}  port {listening_port(settings)}", icon="FORWARD")
+
+
+def draw_offline(layout: Any, context: Any) -> None:
+    paragraph(layout, context, OFFLINE, "INTERNET_OFFLINE")
+    layout.operator("screen.userpref_show", text="Open Preferences").section = "SYSTEM"
+
+
+def _draw_buttons(layout: Any, settings: Any) -> None:
+    session, recording = now.session, now.session and now.session.recording
+    if now.task:
+        _draw_progress(layout, now.task.title, now.task.progress)
+        return
+    if session and session.calibrating:
+        title = "Follow the prompts" if "prompt" in session.state else "Calibrating"
+        _draw_progress(layout, title, session.state.get("progress", 0.0))
+        return
+    row = layout.row(align=True)
+    row.scale_y = 1.5
+    if session:
+        row.operator("spectracle.stop", icon="PAUSE", depress=True)
+    else:
+        row.operator("spectracle.start", icon="PLAY")
+    if recording:
+        row.alert = True
+        minutes, seconds = divmod(int(max(recording.seconds, 0)), 60)
+        text = "Get Ready" if recording.seconds < 0 else f"Finish {minutes}:{seconds:02}"
+        row.operator("spectracle.record", text=text, icon="RECORD_ON")
+    else:
+        row.operator("spectracle.record", icon="REC")
+    row = layout.row(align=True)
+    if settings.source in STORED_SOURCES:
+        row.operator("spectracle.bake", text="Bake File", icon="KEYINGSET")
+    row.operator("spectracle.calibrate", icon="USER")
+
+
+def _draw_progress(layout: Any, title: str, fraction: float) -> None:
+    row = layout.row(align=True)
+    row.scale_y = 1.5
+    row.progress(factor=fraction, text=f"{title} {fraction:.0%}")
+    row.operator("spectracle.stop", text="", icon="X")
+
+
+def _draw_session(layout: Any, context: Any, session: Any) -> None:
+    if session.has_preview:
+        layout.template_icon(now.previews[PREVIEW].icon_id, scale=_PREVIEW_ROWS)
+    state = session.state
+    if not state:
+        layout.label(text="Starting...", icon="TIME")
+    elif trouble := state.get("trouble"):
+        paragraph(layout, context, trouble[0].upper() + trouble[1:], "ERROR")
+    elif "rate" in state:
+        layout.label(text=f"{state['rate']:.0f} fps, {session.latency * 1000:.0f} ms latency")
+    if not session.calibrating:
+        layout.operator("spectracle.set_neutral")
+
+
+@lru_cache(maxsize=1)
+def _addresses(_period: float) -> list[str]:
+    """Ask the system once a period, and not on every redraw."""
+    return local_addresses()
+
+
+CLASSES = (SPECTRACLE_MT_camera, SPECTRACLE_MT_second_camera, SPECTRACLE_PT_capture)

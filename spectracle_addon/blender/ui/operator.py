@@ -1,0 +1,42 @@
+"""What every Spectracle operator shares."""
+
+from typing import Any
+
+import bpy
+
+from ...refusal import Refusal
+from ..live import loop
+from ..live.status import now
+
+
+class Operator(bpy.types.Operator):
+    """Runs `act`, and shows its refusal as an error and its result in the panel."""
+
+    def act(self, context: Any) -> str | None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Any:
+        now.remarks.clear()
+        try:
+            if result := self.act(context):
+                now.announce(result)
+                self.report({"INFO"}, result)
+        except (Refusal, OSError) as error:
+            now.complain(str(error))
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        finally:
+            loop.redraw()
+        return {"FINISHED"}
+
+    @classmethod
+    def unless(cls, obstacle: object, reason: str) -> bool:
+        """For `poll`: return False if there is an obstacle, with `reason` in the tooltip."""
+        if obstacle:
+            cls.poll_message_set(reason)
+        return not obstacle
+
+    @classmethod
+    def with_character(cls, context: Any) -> bool:
+        missing = context.scene.spectracle.character is None
+        return cls.unless(missing, "Pick a character in the sidebar's Spectracle tab")

@@ -1,0 +1,1 @@
+"""The child process that owns cameras and models on Blender's behalf, and the link to it."""

@@ -1,0 +1,154 @@
+import bpy
+import numpy as np
+import pytest
+from support.characters import (
+    VERTEX,
+    add_face,
+    add_skeleton,
+    empty_scene,
+    held,
+    sliders,
+    vertices,
+    waving,
+)
+
+from spectracle_addon.blender.files import open_rig, save
+from spectracle_addon.blender.rig.character import has_keys
+from spectracle_addon.cli import main
+from spectracle_addon.formats.takes import write_take
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    empty_scene()
+    write_take(waving(), tmp_path / "take.csv")
+    return tmp_path
+
+
+def bake(rig, *more, output="out.blend", take="take.csv"):
+    return main(["bake", take, "--rig", str(rig), "-o", output, *more])
+
+
+def reopened(path):
+    return next(each for each in open_rig(path, 30).objects if has_keys(each))
+
+
+@pytest.mark.parametrize("suffix", [".blend", ".glb", ".vrm", ".fbx"])
+def test_each_kind_of_rig_file_is_baked(folder, suffix):
+    add_skeleton(add_face())
+    written = folder / ("rig.glb" if suffix == ".vrm" else f"rig{suffix}")
+    save(written)
+    assert bake(written.rename(written.with_suffix(suffix)), "--fps", "30") == 0
+    face = reopened(folder / "out.blend")
+    assert sliders(face, 21) == pytest.approx(waving().weights[20], abs=1e-4)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_face_and_head_survive_export(folder, suffix):
+    add_skeleton(add_face())
+    save(folder / "rig.blend")
+    write_take(waving(head=True), folder / "take.csv")
+    assert bake("rig.blend", output=f"out{suffix}") == 0
+    expected = vertices(bpy.data.objects["Face"], 21)
+    face = reopened(folder / f"out{suffix}")
+    first = round(face.data.shape_keys.animation_data.action.frame_range[0])
+    assert sliders(face, first + 20) == pytest.approx(waving().weights[20], abs=1e-4)
+    nose = np.linalg.norm(vertices(face) - expected[VERTEX["nose"]], axis=1)
+    assert nose.min() < 1e-4
+
+
+def test_a_fractional_rate_is_kept(folder):
+    add_face()
+    save(folder / "rig.blend")
+    assert bake("rig.blend", "--fps", "23.976", "--start", "10") == 0
+    scene = open_rig(folder / "out.blend")
+    assert scene.render.fps / scene.render.fps_base == pytest.approx(23.976)
+    assert scene.frame_end == 58
+
+
+def test_relative_paths_still_lead_to_their_files(folder):
+    add_face()
+    image = bpy.data.images.new("Skin", 2, 2)
+    image.use_fake_user, image.source, image.filepath = True, "FILE", "//skin.png"
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "rig.blend"), relative_remap=False)
+    assert bake("rig.blend", output="shots/one/out.blend") == 0
+    open_rig(folder / "shots/one/out.blend")
+    assert bpy.data.images["Skin"].filepath == "//../../skin.png"
+
+
+def test_a_rig_runs_no_code(folder):
+    face, proof = add_face(), folder / "ran"
+    code = f"__import__('pathlib').Path({str(proof)!r}).touch() or 0"
+    script = bpy.data.texts.new("startup.py")
+    script.write(code)
+    script.use_module = True
+    face.driver_add("location", 0).driver.expression = code
+    save(folder / "rig.blend")
+    preferences = bpy.context.preferences.filepaths
+    preferences.use_scripts_auto_execute = True
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(folder / "rig.blend"), use_scripts=True)
+        proof.unlink()  # The rig does run its code when it is allowed to.
+        assert bake("rig.blend") == 0
+    finally:
+        preferences.use_scripts_auto_execute = False
+    assert not proof.exists()
+
+
+def test_several_characters_need_a_choice(folder, capsys):
+    add_face()
+    add_face(name="Second").location.x = 2
+    save(folder / "rig.blend")
+    assert bake("rig.blend") == 2
+    assert "--character" in capsys.readouterr().err
+    assert bake("rig.blend", "--character", "Second") == 0
+    assert not sliders(open_rig(folder / "out.blend").objects["Face"], 9).any()
+    assert sliders(bpy.data.objects["Second"], 9).any()
+
+
+@pytest.mark.parametrize(
+    ("rig", "take", "output", "cause"),
+    [
+        ("plain.blend", "take.csv", "out.blend", "plain.blend has no ARKit shape keys"),
+        ("absent.blend", "take.csv", "out.blend", "absent.blend is not a file"),
+        ("junk.blend", "take.csv", "out.blend", "junk.blend cannot be opened"),
+        ("junk.fbx", "take.csv", "out.blend", "junk.fbx cannot be opened"),
+        ("junk.glb", "take.csv", "out.blend", "junk.glb cannot be opened"),
+        ("take.csv", "take.csv", "out.blend", "take.csv is not a rig file"),
+        ("rig.blend", "absent.csv", "out.blend", "absent.csv"),
+        ("rig.blend", "take.csv", "rig.blend", "is also an input"),
+        ("rig.blend", "take.csv", "out.obj", "must end in"),
+    ],
+)
+def test_a_refusal_is_short_and_damages_nothing(folder, capsys, rig, take, output, cause):
+    add_face(keys=())
+    save(folder / "plain.blend")
+    add_face()
+    save(folder / "rig.blend")
+    for name in ("out.blend", "junk.blend", "junk.fbx", "junk.glb"):
+        (folder / name).write_text("earlier work")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert bake(rig, output=output, take=take) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "jmtechart/Live_Link_Face.blend",
+        "rocketbox/Female_Adult_02_ARKitDemo.fbx",
+        "rocketbox/Male_Adult_03_facial.fbx",
+    ],
+)
+def test_other_peoples_characters_need_no_mapping(folder, reference_data, name):
+    write_take(held(angles=(0, 0, 0), jawOpen=0.7, eyeBlinkLeft=1), folder / "take.csv")
+    assert bake(reference_data / "avatars" / name) == 0
+    face = next(each for each in open_rig(folder / "out.blend").objects if each.type == "MESH")
+    keys = face.data.shape_keys.key_blocks.keys()
+    moved = {
+        key[-7:]: value for key, value in zip(keys, sliders(face, 2, keys), strict=True) if value
+    }
+    assert moved == pytest.approx({"JawOpen": 0.7, "inkLeft": 1})

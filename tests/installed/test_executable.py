@@ -1,0 +1,61 @@
+"""The zip in the real Blender executable, which has neither OpenCV nor onnxruntime."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from spectracle_addon import assets
+
+ROOT = Path(__file__).parents[2]
+SCREENSHOTS = ROOT / "build" / "screenshots"
+
+
+@pytest.fixture(scope="module")
+def debian(run, extension_zip, tmp_path_factory):
+    """Run a command beside a Blender that has the extension installed."""
+    profile = {"BLENDER_USER_RESOURCES": str(tmp_path_factory.mktemp("profile"))}
+
+    def debian(*command, status=0):
+        return run(ROOT / "scripts/in-debian", *command, status=status, env=os.environ | profile)
+
+    preparation = """
+import importlib.util, bpy
+assert not importlib.util.find_spec("cv2") and not importlib.util.find_spec("onnxruntime")
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.system.viewport_aa = "OFF"
+bpy.ops.wm.save_userpref()
+"""
+    debian("blender", "--background", "--python-expr", preparation)
+    debian("blender", "-c", "extension", "validate", extension_zip)
+    debian("blender", "-c", "extension", "install-file", "-r", "user_default", "-e", extension_zip)
+    return debian
+
+
+def test_the_command_line_bakes_from_footage(debian, tmp_path):
+    bake = ("blender", "-c", "spectracle", "bake")
+    assert "52 curves" in debian(*bake, assets.DEMO_FOOTAGE, "-o", tmp_path / "head.blend")
+    assert "absent.mp4" in debian(*bake, "absent.mp4", "-o", tmp_path / "head.blend", status=2)
+
+
+def test_the_evaluation_script_gives_figures_and_a_status(debian):
+    script = ("blender", "--background", assets.RIG, "--python", ROOT / "scripts/evaluate.py", "--")
+    clip = (assets.DEMO_LABELS, assets.DEMO_FOOTAGE)
+    own_mesh = ("--vertices", *range(100, 1400, 100), "--canthi", 0, 1)
+    errors = []
+    for options in ((), own_mesh):
+        said = debian(*script, *clip, "--json", *options)
+        errors.append(json.JSONDecoder().raw_decode(said, said.index("{"))[0]["error_mm"]["all"])
+    assert 0 < errors[0] != errors[1]
+    debian(*script, *clip, "--max-error", 0.001, status=1)
+    debian(*script, assets.DEMO_LABELS, "absent.csv", status=2)
+
+
+def test_a_take_is_recorded_in_a_real_window(debian):
+    SCREENSHOTS.mkdir(parents=True, exist_ok=True)
+    screen = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24")
+    window = ("--enable-event-simulate", "-noaudio", "--window-geometry", 0, 0, 1400, 900)
+    scenario = Path(__file__).with_name("window_scenario.py")
+    said = debian(*screen, "blender", *window, "--python", scenario, "--", SCREENSHOTS)
+    assert "The scenario passed." in said

@@ -1,0 +1,44 @@
+"""The zip in the bpy module of this environment, with none of its other packages."""
+
+import os
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+from spectracle_addon import assets
+
+BLENDERS_OWN = ("bpy", "numpy", "requests", "urllib3", "idna", "certifi", "charset", "zstandard")
+PROGRAM = """
+import importlib.util, sys
+import bpy
+assert not importlib.util.find_spec("cv2") and not importlib.util.find_spec("onnxruntime")
+bpy.ops.extensions.package_install_files(
+    filepath=sys.argv[1], repo="user_default", enable_on_install=True
+)
+bpy.ops.spectracle.add_demo()
+bpy.ops.spectracle.bake()
+scene, openings = bpy.context.scene, []
+for frame in range(1, round(bpy.data.actions[0].frame_range[1])):
+    scene.frame_set(frame)
+    openings.append(scene.spectracle.character.data.shape_keys.key_blocks["jawOpen"].value)
+print("the jaw moves:", max(openings) - min(openings) > 0.1, flush=True)
+"""
+
+
+def test_the_zip_holds_the_product_and_not_the_lab(extension_zip):
+    names = zipfile.ZipFile(extension_zip).namelist()
+    assert {"blender_manifest.toml", "__init__.py", f"rigs/{assets.RIG.name}"} <= set(names)
+    assert not [name for name in names if name.startswith(("lab/", "wheels/numpy"))]
+
+
+def test_the_zip_installs_and_bakes_from_footage(run, extension_zip, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare")
+    (packages,) = tmp_path.glob("bare/lib/*/site-packages")
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        if package.name.startswith(BLENDERS_OWN):
+            (packages / package.name).symlink_to(package)
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
+    python = tmp_path / "bare/bin/python"
+    said = run(python, "-c", PROGRAM, extension_zip, cwd=tmp_path, env=environment)
+    assert "the jaw moves: True" in said

@@ -1,0 +1,140 @@
+"""A first capture, played inside a Blender window. It leaves screenshots in the given folder."""
+
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+from bl_ext.user_default.spectracle.blender.live.status import now
+from bl_ext.user_default.spectracle.blender.ui import sections, settings
+from PIL import ImageGrab
+
+FOLDER = Path(sys.argv[-1])
+PATIENCE = 120
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return max(window().screen.areas, key=lambda area: area.width * area.height)
+
+
+def region(kind):
+    return next(each for each in viewport().regions if each.type == kind)
+
+
+def press(operator, *arguments):
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        operator(*arguments)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, list(now.remarks)
+        yield 0.05
+
+
+def drawn(name=None):
+    """Wait until the window has been drawn afresh, and keep its picture under `name`."""
+    for _ in range(3):
+        viewport().tag_redraw()
+        yield 0.15
+    if name:
+        ImageGrab.grab().save(FOLDER / f"{name}.png")
+
+
+def unfold(*panels):
+    """No function opens a section, but one that is registered anew starts as its options say."""
+    for panel in sections.CLASSES[1:]:
+        bpy.utils.unregister_class(panel)
+        panel.bl_idname = f"{panel.__name__}_{time.monotonic_ns()}"
+        panel.bl_options = set() if panel in panels else {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
+
+
+def jaw():
+    head = bpy.context.scene.spectracle.character
+    keys = head.data.shape_keys.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return keys.key_blocks["jawOpen"].value
+
+
+def first_capture():
+    viewport().spaces.active.show_region_ui = True
+    yield from drawn()
+    region("UI").active_panel_category = "Spectracle"
+    yield from drawn("1-enabled")
+    press(bpy.ops.spectracle.add_demo, "EXEC_DEFAULT", True)
+    press(bpy.ops.spectracle.start)
+    session = now.session
+    yield from until(lambda: session.has_preview and jaw() > 0.2)
+    yield from drawn("2-live")
+
+    bpy.context.scene.spectracle.play_timeline = True
+    press(bpy.ops.spectracle.record)
+    yield from drawn("3-countdown")
+    yield from until(lambda: session.recording.seconds > 6)
+    assert window().screen.is_animation_playing
+    yield from drawn("4-recording")
+    window().event_simulate("ESC", "PRESS", x=300, y=400)
+    yield from until(lambda: now.session is None)
+    assert session.worker.process.poll() is not None
+    assert not window().screen.is_animation_playing
+
+    action, openings = bpy.data.actions["Take 1"], []
+    assert action.frame_range[1] > 5 * bpy.context.scene.render.fps
+    for frame in range(1, int(action.frame_range[1]), 3):
+        bpy.context.scene.frame_set(frame)
+        openings.append(jaw())
+    assert max(openings) - min(openings) > 0.1
+    yield from drawn("5-recorded")
+    press(bpy.ops.ed.undo)
+    assert "Take 1" not in bpy.data.actions
+
+
+def baking_in_the_background():
+    press(bpy.ops.spectracle.bake, "INVOKE_DEFAULT")
+    yield from drawn("6-baking")
+    yield from until(lambda: now.task is None)
+    assert "wearer" in bpy.data.actions
+
+
+def every_part_of_the_panel():
+    press(bpy.ops.spectracle.start)
+    yield from until(lambda: now.session.shown)
+    press(bpy.ops.ed.undo)
+    yield from until(lambda: now.session.puppet)
+    unfold(sections.SPECTRACLE_PT_shapes)
+    yield from drawn("7-shapes")
+    press(bpy.ops.spectracle.stop)
+    for panel in sections.CLASSES[2:]:
+        unfold(panel)
+        yield from drawn(f"8-{panel.bl_label}")
+    unfold(sections.SPECTRACLE_PT_tracking)
+    bpy.context.preferences.system.use_online_access = True
+    for source, *_ in settings.SOURCES:
+        bpy.context.scene.spectracle.source = source
+        yield from drawn(f"9-{source}")
+
+
+def scenario():
+    yield from first_capture()
+    yield from baking_in_the_background()
+    yield from every_part_of_the_panel()
+    print("The scenario passed.", flush=True)
+    press(bpy.ops.wm.quit_blender)
+
+
+def step(steps=scenario()):  # noqa: B008
+    try:
+        return next(steps, None)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+bpy.app.timers.register(step, first_interval=1, persistent=True)

@@ -1,0 +1,46 @@
+"""Driving the add-on on the bpy module, whose timers never fire."""
+
+import time
+
+import bpy
+
+from spectracle_addon.blender.live import loop
+from spectracle_addon.blender.live.status import now
+from spectracle_addon.formats.takes import write_take
+
+PATIENCE = 60
+
+
+def tick_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, f"Gave up waiting. The panel says {list(now.remarks)}"
+        time.sleep(0.01)
+        loop.tick()
+
+
+def choose_take(take, path):
+    write_take(take, path)
+    settings = bpy.context.scene.spectracle
+    settings.source, settings.file = "FILE", str(path)
+
+
+def start():
+    """Press Start, and wait for the first pose."""
+    bpy.ops.spectracle.start()
+    session = now.session
+    tick_until(lambda: session.shown is not None)
+    return session
+
+
+def record(session, rows=5):
+    """Press Record, and wait until this many samples are on the disk."""
+    bpy.context.scene.spectracle.countdown = 0
+    bpy.ops.spectracle.record()
+    path = session.recording.path
+    tick_until(lambda: path.exists() and path.read_bytes().count(b"\n") > rows)
+    return path
+
+
+def remarks():
+    return " ".join(text for _, text in now.remarks)
