@@ -39,12 +39,6 @@ def stream_starts(path: Path) -> Starts | None:
             return None
 
 
-def sound_delay(path: Path) -> float:
-    """Return the time, in a take tracked from this video, at which its sound begins."""
-    starts = stream_starts(path)
-    return max(starts.sound - starts.picture, 0) if starts and starts.sound is not None else 0.0
-
-
 def is_cut_short(path: Path) -> bool:
     """Whether a box runs past the end of the file. Frame counts cannot tell: see `Video`."""
     size = path.stat().st_size

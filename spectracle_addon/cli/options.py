@@ -1,6 +1,7 @@
 """The options that every command which reads footage shares, and its progress bar."""
 
 import argparse
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -69,7 +70,10 @@ def add_input_fps(parser: argparse._ActionsContainer) -> None:
 
 def add_live_options(parser: argparse.ArgumentParser, head: bool = True) -> None:
     parser.epilog = LIVE_INPUTS
-    group = parser.add_argument_group("devices")
+    group = parser.add_argument_group("live")
+    group.add_argument(
+        "--duration", type=seconds, default=math.inf, metavar="SECONDS", help="stop after this long"
+    )
     group.add_argument("--size", type=size, metavar="WxH", help="the picture size to ask for")
     group.add_argument("--rate", type=frame_rate, metavar="N", help="the frame rate to ask for")
     group.add_argument("--exposure", type=float, metavar="MS", help="a fixed exposure time")
@@ -91,6 +95,12 @@ def frame_rate(text: str) -> float:
         return float(Fraction(text))
     except (ZeroDivisionError, OverflowError) as error:
         raise ValueError(text) from error
+
+
+def seconds(text: str) -> float:
+    if not (value := float(text)) > 0:
+        raise ValueError(text)
+    return value
 
 
 def size(text: str) -> tuple[int, int]:

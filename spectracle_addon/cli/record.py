@@ -20,7 +20,7 @@ from ..capture.source import WEBCAM, Source
 from ..capture.sources import open_cameras, open_samples
 from ..capture.trackers import mount_of
 from ..refusal import Refusal
-from . import options, tell
+from . import options, tell, values
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clip", metavar="NAME", help="(default: the location and a number)")
     parser.add_argument("--location", help="such as indoors or outdoors; 'study' compares them")
     parser.add_argument("--skin-tone", type=int, choices=range(1, 7), help="Fitzpatrick type")
-    parser.add_argument("--seed", type=int, help="repeat an order of prompts")
-    parser.add_argument("--countdown", type=float, default=3.0, metavar="SECONDS")
-    parser.add_argument("--duration", type=float, metavar="SECONDS", help="stop early")
+    parser.add_argument("--seed", type=values.whole, help="repeat an order of prompts")
+    parser.add_argument("--countdown", type=values.finite, default=3.0, metavar="SECONDS")
     options.add_footage_options(parser, smoothing=False)
     options.add_live_options(parser, head=False)
 
@@ -48,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     name = _clip_name(arguments)
     by_prompts = arguments.labels == PROMPTS
     script = guided() if by_prompts else protocol(arguments.seed)
-    script = replace(script, duration=min(arguments.duration or script.duration, script.duration))
+    script = replace(script, duration=min(arguments.duration, script.duration))
     with ExitStack() as stack:
         labels = None
         if not by_prompts:

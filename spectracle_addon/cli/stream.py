@@ -7,7 +7,6 @@ example: spectracle stream camera:0 --to vmc --to livelink:192.168.1.20
 
 import argparse
 import ipaddress
-import math
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -33,9 +32,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cameras", action="store_true", help="list the attached cameras and stop")
     parser.add_argument("--loop", action="store_true", help="play a file again and again")
     parser.add_argument("--mirror", action="store_true", help="swap left and right")
-    parser.add_argument(
-        "--duration", type=float, default=math.inf, metavar="SECONDS", help="stop after this long"
-    )
     options.add_footage_options(parser)
     options.add_live_options(parser)
 

@@ -7,7 +7,6 @@ example: spectracle track left.mp4 right.mp4 --profile me.profile -o take.csv
 """
 
 import argparse
-import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import takewhile
@@ -18,7 +17,7 @@ from ..capture.preview import Preview
 from ..capture.source import HEADSET, Source
 from ..capture.sources import Progress, Stream, in_parts, open_samples, with_progress
 from ..face.take import Sample, Take
-from ..formats.takes import FORMATS, check_take_name, write_parts, write_take
+from ..formats.takes import FORMATS, check_take_name, is_take, take_file, write_parts, write_take
 from ..outputs import check_output
 from ..refusal import Refusal
 from . import options, tell
@@ -34,9 +33,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preview", type=Path, metavar="FILE.mp4", help="also write a video of what was tracked"
     )
-    parser.add_argument(
-        "--duration", type=float, default=math.inf, metavar="SECONDS", help="stop after this long"
-    )
     options.add_footage_options(parser)
     options.add_live_options(parser)
 
@@ -44,8 +40,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     source = options.source_from(arguments, arguments.inputs)
     _check_outputs(source, arguments.output, arguments.preview)
-    if not arguments.duration > 0:
-        raise Refusal(f"--duration is {arguments.duration:g}. Give seconds, above 0.")
     with ExitStack() as stack:
         stream = stack.enter_context(open_samples(source, tell))
         progress = stack.enter_context(options.progress_bar("Tracking"))
@@ -76,7 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_outputs(source: Source, output: Path, preview: Path | None) -> None:
-    check_output(output, source.files)
+    paths = map(Path, source.inputs)
+    check_output(output, [*source.files, *(take_file(path) for path in paths if is_take(path))])
     check_take_name(output)
     if preview:
         check_output(preview, source.files)

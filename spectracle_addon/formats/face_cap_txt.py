@@ -1,6 +1,7 @@
 """Face Cap's text export: a `bs` row that names the shapes, then a `k` row for each frame."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +11,21 @@ from ..face.take import Take
 from ..refusal import Notify, Refusal
 from .arkit_axes import head_from_degrees
 from .checks import checked_order, checked_weights
-from .table import Header, TableReader, find_header
+from .table import Header, TableReader
 
 _LEADING = ["k", "time", "x", "y", "z", "pitch", "yaw", "roll", *["an eye's angle"] * 4]
 _TIME_AND_ROTATION = [1, 5, 6, 7]
 
 
-def recognise(top: list[str]) -> Header | None:
-    """Return the header of the `k` rows, if the file's first lines are Face Cap's."""
-    if not any(line.lstrip('" ').lower().startswith("bs") for line in top):
-        return None
-    header = find_header(top)
-    if header is None or header.names[0].lower() != "bs":
-        return None
-    return Header(_LEADING + header.names[1:], header.delimiter, header.line)
+def recognises(header: Header) -> bool:
+    return header.names[0].lower() == "bs"
 
 
 def read(path: Path, header: Header, lines: Iterator[str], notify: Notify) -> Take:
+    header = replace(header, names=_LEADING + header.names[1:])
     shapes = dict(sorted(find_shapes(header.names).items()))
     columns = [found[0] for found in shapes.values()]
-    frames = ("\n" if line.startswith("info") else line for line in lines)
+    frames = ("" if line.startswith("info") else line for line in lines)
     table = TableReader(path, header, None, columns + _TIME_AND_ROTATION, [], notify).read(frames)
     if not len(table.lines):
         raise Refusal(f"{path} is a Face Cap export with no frames. Export it again.")

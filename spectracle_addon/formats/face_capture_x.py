@@ -29,7 +29,7 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
     shapes: list[int] = []
     damaged = None
     for number, line in enumerate(lines, 1):
-        if line.isspace():
+        if not line.strip():
             continue
         if damaged:
             raise Refusal(f"{path}, line {damaged}: not a FaceCaptureX frame. Delete the line.")

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -19,10 +19,10 @@ from ..refusal import Notify, Refusal
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
-MAX_LINE = 1 << 18
+MAX_LINE = 1 << 17
 LINES_BEFORE_HEADER = 100
 
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_ROWS = 1024
 _DELIMITERS = ",;\t| "
 # Thousands, where a different decimal mark leaves no doubt: 1,234.5 or 1.234,5 or 1 234.
 _GROUPED = re.compile(
@@ -55,20 +55,25 @@ class Table:
 
 
 def read_lines(file: TextIO, path: Path) -> Iterator[str]:
-    """Yield the lines of a file, refusing one so long that the file cannot be a take."""
-    while line := file.readline(MAX_LINE):
-        if len(line) == MAX_LINE:
-            raise Refusal(
-                f"{path} has a line of over {MAX_LINE:,} characters, so it is not a take. "
-                "Check the path."
-            )
-        yield line
+    """Return a file's lines without their ends, refusing one too long to be a take's."""
+
+    def pieces() -> Iterator[list[str]]:
+        while text := file.read(MAX_LINE) + file.readline(MAX_LINE):
+            lines = text.removesuffix("\n").split("\n")
+            if max(map(len, lines)) >= MAX_LINE:
+                raise Refusal(
+                    f"{path} has a line of over {MAX_LINE:,} characters, so it is not a take. "
+                    "Check the path."
+                )
+            yield lines
+
+    return chain.from_iterable(pieces())
 
 
 def find_header(lines: Iterable[str]) -> Header | None:
-    """Return the line near the top that names the most shapes, so that a title is passed over."""
+    """Return the line that names the most shapes, so that a title is passed over."""
     best, most = None, 0
-    for number, line in enumerate(islice(lines, LINES_BEFORE_HEADER), 1):
+    for number, line in enumerate(lines, 1):
         if not re.search("[a-df-zA-DF-Z]", line):
             continue
         for delimiter in _DELIMITERS:
@@ -110,11 +115,12 @@ class TableReader:
         self._path, self._header, self._label, self._notify = path, header, label, notify
         self._required, self._columns = required, [*required, *optional]
         # A field for every column makes numpy notice a row with too many or too few cells.
+        # The numbers lie side by side, in the order wanted; the unwanted share a spare place.
         offsets = {column: 8 * place for place, column in enumerate(self._columns)}
         width, spare = len(header.names), 8 * len(offsets)
         formats = ["f8" if column in offsets else "U1" for column in range(width)]
         if label is not None:
-            formats[label], offsets[label] = "O", spare + 8
+            formats[label], offsets[label] = "U40", spare + 8
         self._row_type = np.dtype(
             {
                 "names": [str(column) for column in range(width)],
@@ -127,7 +133,8 @@ class TableReader:
     def read(self, lines: Iterator[str]) -> Table:
         parts = [Table(self._path, np.zeros(0, int), [], np.zeros((0, len(self._columns))))]
         first = self._header.line + 1
-        for block in _blocks(islice(lines, self._header.line, None)):
+        lines = islice(lines, self._header.line, None)
+        while block := list(islice(lines, _BLOCK_ROWS)):
             parts.append(self._read_tidy(block, first) or self._read_untidy(block, first))
             first += len(block)
             if first > MAX_ROWS:
@@ -143,7 +150,7 @@ class TableReader:
 
     def _read_tidy(self, block: list[str], first: int) -> Table | None:
         delimiter = self._header.delimiter
-        if self._short is not None or block[0].isspace():
+        if self._short is not None or not block[0].strip():
             return None
         if delimiter != ",":
             block = [line.replace(",", ".") for line in block]
@@ -153,7 +160,7 @@ class TableReader:
                 if len(rows) != len(block):
                     return None
                 labels = [] if self._label is None else rows[str(self._label)].tolist()
-                numbers = np.array([rows[str(column)] for column in self._columns]).T
+                numbers = rows.getfield(np.dtype((np.float64, (len(self._columns),))))
                 return Table(self._path, np.arange(first, first + len(rows)), labels, numbers)
         return None
 
@@ -196,26 +203,14 @@ class TableReader:
 def write_rows(file: TextIO, formats: Sequence[str], rows: Floats) -> None:
     """Write rows (n, columns) with one %-format a column. NaN becomes an empty cell."""
     template = ",".join(formats) + "\n"
-    for start in range(0, len(rows), 1024):
-        block = rows[start : start + 1024]
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
         file.write((template * len(block) % tuple(block.ravel().tolist())).replace("nan", ""))
-
-
-def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
-    block, size = [], 0
-    for line in lines:
-        block.append(line)
-        size += len(line)
-        if size > _BLOCK_CHARACTERS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     try:
-        cells = next(csv.reader([line.strip("\n ")], delimiter=delimiter, skipinitialspace=True))
+        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
         return [line]
     return [cell.strip() for cell in cells]
@@ -223,5 +218,5 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _fill_gaps(line: str, delimiter: str) -> str:
     gap, filled = delimiter * 2, f"{delimiter}nan{delimiter}"
-    line = line.replace(delimiter + "\n", delimiter + "nan\n")
+    line = line + "nan" if line.endswith(delimiter) else line
     return line.replace(gap, filled).replace(gap, filled) if gap in line else line

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -16,21 +15,16 @@ from ..face.take import HEAD_SIZE, Take
 from ..refusal import Notify, Refusal
 from . import live_link_csv
 from .checks import checked_order, checked_weights
-from .table import LINES_BEFORE_HEADER, Header, Table, TableReader, find_header, write_rows
+from .table import Header, Table, TableReader, write_rows
 from .timing import LOOK_ALIKE, PHONE, Timing, at_rate, find_time_column, read_timing
 
 HEAD_COLUMNS = ("headX", "headY", "headZ", "headQW", "headQX", "headQY", "headQZ")
 _OPTIONAL = ("clock", *HEAD_COLUMNS, *live_link_csv.OPTIONAL)
 
 
-def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) -> Take:
-    top = list(islice(lines, LINES_BEFORE_HEADER))
-    header = find_header(top)
-    if header is None:
-        raise Refusal(
-            f"{path} is not a take: no header near its top names an ARKit shape, such as jawOpen. "
-            "Give a CSV with such a header, saved as UTF-8."
-        )
+def read(
+    path: Path, header: Header, lines: Iterator[str], fps: float | None, notify: Notify
+) -> Take:
     shapes = _shape_columns(path, header)
     keys = [bare(name) for name in header.names]
     label = find_time_column(header.names)
@@ -39,7 +33,7 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
     optional = {name: keys.index(bare(name)) for name in _OPTIONAL if bare(name) in keys}
     optional = {name: column for name, column in optional.items() if column != label}
     reader = TableReader(path, header, label, [*shapes.values()], [*optional.values()], notify)
-    table = reader.read(chain(top, lines))
+    table = reader.read(lines)
     if label is not None:
         table = _without_untimed_rows(table, notify)
     if not len(table.lines):
@@ -89,9 +83,9 @@ def _shape_columns(path: Path, header: Header) -> dict[int, int]:
 
 def _without_untimed_rows(table: Table, notify: Notify) -> Table:
     """Drop rows that hold nothing, and a row of totals or a neutral pose at either end."""
-    keep = np.array([any(map(str.isdigit, label)) for label in table.labels], bool)
-    if keep.all():
+    if not table.labels or (min(table.labels)[:1].isdigit() and max(table.labels)[:1].isdigit()):
         return table
+    keep = np.array([any(map(str.isdigit, label)) for label in table.labels], bool)
     timed = np.flatnonzero(keep)
     for row in np.flatnonzero(~keep & ~np.isnan(table.numbers).all(axis=1)):
         if len(timed) and timed[0] < row < timed[-1]:

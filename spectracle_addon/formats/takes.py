@@ -10,7 +10,7 @@ from ..face.take import Take
 from ..outputs import replacing
 from ..refusal import Notify, Refusal, ignore
 from . import face_cap_txt, face_capture_x, live_link_csv, take_csv
-from .table import LINES_BEFORE_HEADER, read_lines
+from .table import LINES_BEFORE_HEADER, find_header, read_lines
 
 FORMATS = {"spectracle": "Spectracle take", "livelink": "Live Link Face CSV"}
 """The formats that `write_take` knows, with a label for each."""
@@ -39,9 +39,14 @@ def read_take(path: Path, *, fps: float | None = None, notify: Notify = ignore) 
         top = list(islice(lines, LINES_BEFORE_HEADER))
         if face_capture_x.recognises(top):
             return face_capture_x.read(path, chain(top, lines), fps, notify)
-        if header := face_cap_txt.recognise(top):
+        if (header := find_header(top)) is None:
+            raise Refusal(
+                f"{path} is not a take: no header near its top names an ARKit shape, such as "
+                "jawOpen. Give a CSV with such a header, saved as UTF-8."
+            )
+        if face_cap_txt.recognises(header):
             return face_cap_txt.read(path, header, chain(top, lines), notify)
-        return take_csv.read(path, chain(top, lines), fps, notify)
+        return take_csv.read(path, header, chain(top, lines), fps, notify)
 
 
 def take_file(path: Path, notify: Notify = ignore) -> Path:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,6 +75,7 @@ def read_timing(table: Table, column: str, fps: float | None, notify: Notify) ->
     return _from_clock(seconds) if on_own_clock else Timing(seconds)
 
 
+@lru_cache(maxsize=4096)
 def _stated_unit(key: str) -> float | None:
     for unit, words in _UNITS.items():
         for word in words:
@@ -87,7 +89,7 @@ def _stated_unit(key: str) -> float | None:
 
 def _evident_unit(table: Table, numbers: Floats, notify: Notify) -> float:
     """No face is sampled once in four seconds, so such steps are in a smaller unit."""
-    step = float(np.median(np.diff(numbers))) if len(numbers) > 3 else 0.0
+    step = float(np.median(np.diff(numbers[:100]))) if len(numbers) > 3 else 0.0
     unit = next((unit for unit in _UNITS if step * unit < 4), 1.0)
     if unit != 1:
         notify(f"{table.path}: its times go up by {step:g} a row. Read as {_UNITS[unit][-1]}.")
@@ -105,7 +107,10 @@ def _past_midnight(seconds: Floats) -> Floats:
 def _parse_fields(table: Table, count: int) -> Floats:
     """Return the numbers (n, count) between each label's colons."""
     with suppress(ValueError):
-        fields = np.loadtxt(table.labels, delimiter=":", comments=None, ndmin=2)
+        if count == 1:
+            fields = np.fromiter(map(float, table.labels), np.float64)[:, None]
+        else:
+            fields = np.loadtxt(table.labels, delimiter=":", comments=None, ndmin=2)
         if fields.shape == (len(table.labels), count) and np.isfinite(fields).all():
             return fields
     fields = np.full((len(table.labels), count), np.nan)

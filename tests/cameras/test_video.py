@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from support.footage import number_of, numbered, write_video
 
-from spectracle_addon.cameras.container import sound_delay
 from spectracle_addon.cameras.footage import open_footage
 from spectracle_addon.cameras.writer import writing_video
 from spectracle_addon.refusal import Refusal
@@ -80,9 +79,9 @@ def test_a_picture_that_starts_after_its_sound_stays_in_sync(tmp_path, suffix):
     assert "after its sound" in notes[0]
 
 
-def test_a_sound_that_starts_late_is_reported(tmp_path):
+def test_a_sound_that_starts_late_moves_nothing(tmp_path):
     path = write_video(tmp_path / "a.mov", PICTURES, sound=0.25)
-    assert (decode(path)[0][0], sound_delay(path)) == (0, 0.25)
+    assert decode(path)[0][0] == 0
 
 
 def test_real_phone_files(reference_data):

@@ -42,7 +42,7 @@ def test_timecode_keeps_fractions_dropped_frames_and_midnight(tmp_path):
 def test_a_look_alike_is_read_at_its_videos_rate(tmp_path, fps):
     times, notes = np.arange(1500) / fps, []
     timecodes = [
-        f"00:{int(time // 60):02}:{int(time % 60):02}:{int(time % 1 * fps + 1e-6):02}.{row % 1000:03}"
+        f"00:{time // 60:02.0f}:{int(time % 60):02}:{int(time % 1 * fps + 1e-6):02}.{row % 1000:03}"
         for row, time in enumerate(times)
     ]
     take = read(tmp_path, timecodes, notes)
