@@ -3,6 +3,7 @@
 import errno
 import http.client
 import math
+import os
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
@@ -22,6 +23,9 @@ from .video import quieten
 
 STALL_SECONDS = 2.0
 """A camera that is silent for this long is connected afresh."""
+
+# FFmpeg would study a stream for five seconds before it gave a picture.
+_FFMPEG_OPTIONS = "analyzeduration;500000|rtsp_flags;prefer_tcp"
 
 Pictures = Generator[tuple[Image, float | None], None, None]
 """Each picture with the camera's own time, if any. Ends, or refuses, when the camera is lost."""
@@ -96,7 +100,9 @@ def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
 
 
 def _from_ffmpeg(url: str, name: str) -> Pictures:
-    limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000]
+    os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", _FFMPEG_OPTIONS)
+    # Each further decoding thread holds one frame back.
+    limits = [cv2.CAP_PROP_N_THREADS, 1, cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000]
     limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, int(1000 * STALL_SECONDS)]
     capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, limits) if url.isprintable() else None
     if capture is None or not capture.isOpened():
