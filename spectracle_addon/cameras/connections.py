@@ -3,8 +3,8 @@
 import errno
 import http.client
 import math
-import os
 import sys
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -24,8 +24,6 @@ from .video import quieten
 STALL_SECONDS = 2.0
 """A camera that is silent for this long is connected afresh."""
 
-# FFmpeg would study a stream for five seconds before it gave a picture.
-_FFMPEG_OPTIONS = "analyzeduration;500000|rtsp_flags;prefer_tcp"
 
 Pictures = Generator[tuple[Image, float | None], None, None]
 """Each picture with the camera's own time, if any. Ends, or refuses, when the camera is lost."""
@@ -100,17 +98,28 @@ def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
 
 
 def _from_ffmpeg(url: str, name: str) -> Pictures:
-    os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", _FFMPEG_OPTIONS)
+    # FFmpeg studies a bare stream for 125 frames, unless it runs out of time.
+    patience = 2500 if url.lower().startswith(("tcp:", "udp:")) else 8000
     # Each further decoding thread holds one frame back.
-    limits = [cv2.CAP_PROP_N_THREADS, 1, cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000]
+    limits = [cv2.CAP_PROP_N_THREADS, 1, cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, patience]
     limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, int(1000 * STALL_SECONDS)]
     capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, limits) if url.isprintable() else None
     if capture is None or not capture.isOpened():
         raise Refusal(f"{name} gives no video. Check the address, and that the camera is on.")
     try:
+        _skip_backlog(capture)
         yield from _captured(capture, name)
     finally:
         capture.release()
+
+
+def _skip_backlog(capture: cv2.VideoCapture) -> None:
+    """Pass over the frames that piled up while connecting: those that come without a wait."""
+    start = last = time.perf_counter()
+    waits = 0
+    while waits < 3 and last - start < 1 and capture.grab():
+        before, last = last, time.perf_counter()
+        waits = waits + 1 if last - before > 0.01 else 0
 
 
 def _captured(capture: cv2.VideoCapture, name: str) -> Pictures:

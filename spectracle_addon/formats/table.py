@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -49,6 +49,10 @@ class Table:
     """The cells of the one column that is read as text."""
     numbers: Floats
     """(n, columns), NaN where a cell is empty."""
+
+    def select(self, rows: Integers) -> "Table":
+        labels = [self.labels[row] for row in rows] if self.labels else []
+        return Table(self.path, self.lines[rows], labels, self.numbers[rows])
 
     def refusal(self, row: int, problem: str) -> Refusal:
         return Refusal(f"{self.path}, line {self.lines[row]}: {problem}")
@@ -129,6 +133,9 @@ class TableReader:
             }
         )
         self._short: int | None = None
+        """The line that stopped among its weights, which only the last may do."""
+        self._empty: int | None = None
+        """The latest line that stopped before its weights, as a row without a face may."""
 
     def read(self, lines: Iterator[str]) -> Table:
         parts = [Table(self._path, np.zeros(0, int), [], np.zeros((0, len(self._columns))))]
@@ -139,14 +146,17 @@ class TableReader:
             first += len(block)
             if first > MAX_ROWS:
                 raise Refusal(f"{self._path} has over {MAX_ROWS:,} rows. Split it into parts.")
-        if self._short is not None:
-            self._notify(f"{self._path}: the last row, line {self._short}, is cut short. Skipped.")
-        return Table(
+        table = Table(
             self._path,
             np.concatenate([part.lines for part in parts]),
             [label for part in parts for label in part.labels],
             np.concatenate([part.numbers for part in parts]),
         )
+        if len(table.lines) and table.lines[-1] == self._empty and self._short is None:
+            table, self._short = table.select(np.arange(len(table.lines) - 1)), self._empty
+        if self._short is not None:
+            self._notify(f"{self._path}: the last row, line {self._short}, is cut short. Skipped.")
+        return table
 
     def _read_tidy(self, block: list[str], first: int) -> Table | None:
         delimiter = self._header.delimiter
@@ -160,7 +170,7 @@ class TableReader:
                 if len(rows) != len(block):
                     return None
                 labels = [] if self._label is None else rows[str(self._label)].tolist()
-                numbers = rows.getfield(np.dtype((np.float64, (len(self._columns),))))
+                numbers: Any = rows.getfield(np.dtype((np.float64, (len(self._columns),))))
                 return Table(self._path, np.arange(first, first + len(rows)), labels, numbers)
         return None
 
@@ -182,6 +192,8 @@ class TableReader:
             if min(self._required) < len(cells) <= max(self._required):
                 self._short = line
                 continue
+            if len(cells) <= min(self._required):
+                self._empty = line
             cells += [""] * (width - len(cells))
             lines.append(line)
             numbers.append([self._number(cells, column, line) for column in self._columns])

@@ -1,7 +1,6 @@
 """Spectracle's take file, and any other CSV whose header names ARKit shapes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -92,8 +91,7 @@ def _without_untimed_rows(table: Table, notify: Notify) -> Table:
             raise table.refusal(row, "the row has no time. Fill it in, or delete the row.")
         if len(timed):
             notify(f"{table.path}: line {table.lines[row]} has no time. Skipped.")
-    labels = [table.labels[row] for row in timed]
-    return replace(table, lines=table.lines[keep], labels=labels, numbers=table.numbers[keep])
+    return table.select(timed)
 
 
 def _head(extras: dict[str, Floats]) -> Floats | None:

@@ -63,9 +63,10 @@ def test_a_spreadsheets_copy_reads_the_same(read, clean, change):
     assert_same(read(change(text)), take)
 
 
-def test_a_cut_last_row_is_dropped_with_a_note(read, clean):
+@pytest.mark.parametrize("kept", [2, 9, 17, 200])
+def test_a_cut_last_row_is_dropped_with_a_note(read, clean, kept):
     take, text = clean
-    assert_same(read(text[:-200]), take.select(slice(-1)))
+    assert_same(read(text[: text.rindex("\n", 0, -1) + 1 + kept]), take.select(slice(-1)))
     assert "cut short" in read.notes[0]
 
 
