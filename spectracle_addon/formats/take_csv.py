@@ -43,7 +43,7 @@ def read(
     else:
         timing = read_timing(table, header.names[label], fps, notify)
     extras = dict(zip(optional, table.numbers[:, len(shapes) :].T, strict=True))
-    extras = {name: np.where(np.isinf(cells), np.nan, cells) for name, cells in extras.items()}
+    extras = {name: np.where(abs(cells) < 1e20, cells, np.nan) for name, cells in extras.items()}
     weights = checked_weights(table, [*shapes], notify)
     clock = timing.clock if np.isnan(extras.get("clock", np.nan)).all() else extras["clock"]
     take = Take(timing.times, weights, _head(extras), clock)

@@ -106,12 +106,13 @@ def _past_midnight(seconds: Floats) -> Floats:
 
 def _parse_fields(table: Table, count: int) -> Floats:
     """Return the numbers (n, count) between each label's colons."""
+    largest = 1e20 if count == 1 else 1000  # Nanoseconds since 1970, or a part of a timecode.
     with suppress(ValueError):
         if count == 1:
             fields = np.fromiter(map(float, table.labels), np.float64)[:, None]
         else:
             fields = np.loadtxt(table.labels, delimiter=":", comments=None, ndmin=2)
-        if fields.shape == (len(table.labels), count) and np.isfinite(fields).all():
+        if fields.shape == (len(table.labels), count) and (np.abs(fields) < largest).all():
             return fields
     fields = np.full((len(table.labels), count), np.nan)
     for row, label in enumerate(table.labels):
@@ -119,7 +120,7 @@ def _parse_fields(table: Table, count: int) -> Floats:
         with suppress(ValueError):
             if len(parts) == count:
                 fields[row] = [parse_number(part) for part in parts]
-        if not np.isfinite(fields[row]).all():
+        if not (np.abs(fields[row]) < largest).all():
             raise _not_a_time(table, row)
     return fields
 

@@ -143,6 +143,7 @@ def test_thousands_marks(read, cell):
         ("time,jawOpen,JawOpen\n0,0,1", "both hold jawOpen"),
         ("time,jawOpen\n" + "".join(f"{n},0.{n}\n" for n in range(9)) + "9,50", "jawOpen is 50"),
         ("time,jawOpen\n0,0.1\n0,0.2\n0,0.3\n1,0.4", "rounded"),
+        ("timecode,jawOpen\n0:0:0:0.0,0\n0:0:1:1e30,0", "line 3: '0:0:1:1e30' is not a time"),
         ("time,jawOpen\n0,0\n1e9,0", "24 hours"),
     ],
 )
