@@ -8,6 +8,8 @@ from pathlib import Path
 
 from .refusal import Refusal
 
+_UNFINISHED = ".unfinished-"
+
 
 def check_output(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
     """Refuse, before any long work, an output that is a folder or one of the inputs."""
@@ -24,9 +26,14 @@ def replacing(path: Path) -> Iterator[Path]:
     check_output(path)
     target = path.resolve()  # Write through a symbolic link instead of replacing it.
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as folder:
-        scratch = Path(folder) / path.name
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
+    try:
+        with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=target.parent) as folder:
+            scratch = Path(folder) / path.name
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
+    except OSError as error:
+        if error.errno and (error.filename is None or _UNFINISHED in str(error.filename)):
+            error.filename = str(path)  # The user knows no other name for it.
+        raise

@@ -11,3 +11,9 @@ def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def positive_number(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("give a number above 0")
+    return float(text)

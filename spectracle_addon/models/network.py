@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..refusal import Refusal
@@ -52,3 +53,10 @@ class Network:
 
     def run(self, outputs: Sequence[str], inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
         return list(self._session.run(outputs, inputs))
+
+    def empty_inputs(self) -> dict[str, NDArray[Any]]:
+        """Return a batch of one, all zeros, for each input."""
+        return {
+            given.name: np.zeros([1, *given.shape[1:]], np.float32)
+            for given in self._session.get_inputs()
+        }

@@ -79,7 +79,7 @@ def use_cycles(samples: int) -> Any:
 def render_still() -> Image:
     """Render the current frame, and return it as the scene's file format holds it."""
     scene: Any = bpy.context.scene
-    with tempfile.TemporaryDirectory() as folder, _silenced():
+    with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder, "frame" + scene.render.file_extension)
         scene.render.filepath = str(path)
         bpy.ops.render.render(write_still=True)
@@ -87,7 +87,7 @@ def render_still() -> Image:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Hide the lines that Blender's C code prints for every frame."""
     sys.stdout.flush()
     kept = os.dup(1)

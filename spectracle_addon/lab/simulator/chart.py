@@ -76,7 +76,8 @@ def depth_under_skin(family: Family) -> Floats:
     radius = np.linalg.norm(points - CENTRE, axis=1)
     outer = lookup(flatten(family, radius[:, None], 512)[..., 0], to_chart(points))
     # Ears and the neck also hide skin behind them, but are no openings.
-    inside = (abs(points[:, 0]) < 48) & (points[:, 2] > -112) & (points[:, 1] < 90)
+    x, y, z = points.T
+    inside = (abs(x) < np.where(y > 45, 37, 48)) & (z > -112) & (y < 90)
     return np.asarray(np.maximum(outer - radius, 0) * inside)
 
 

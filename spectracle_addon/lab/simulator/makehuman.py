@@ -32,17 +32,20 @@ _DETAIL = re.compile(r"targets/(cheek|chin|eyebrows|eyes|forehead|head|mouth|nec
 
 @cache
 def makehuman() -> Family:
-    mean, modes, shapes, aligned = (
-        stored(key).astype(np.float32) * STEP_MM for key in ("mean", "modes", "shapes", "aligned")
-    )
+    mean, modes, shapes, aligned = map(millimetres, ("mean", "modes", "shapes", "aligned"))
     faces = [stored(key) for key in ("skin", "teeth", "flesh", "eyeballs")]
     return Family("makehuman", mean, modes, shapes, aligned, nearest(aligned, LANDMARKS), *faces)
+
+
+def millimetres(key: str) -> Floats:
+    return stored(key).astype(np.float32) * STEP_MM
 
 
 def stored(key: str) -> np.ndarray:
     """Return one array of `FILE`.
 
-    Beside the family's are `body`, every hm08 vertex in mm; `hm08`, the hm08 index of each
+    Beside the family's are `base`, its vertices on the base mesh; `body`,
+    every hm08 vertex in mm; `hm08`, the hm08 index of each
     vertex of the skin and the tongue; and `uv`, the skin's place in MakeHuman's own textures.
     """
     with np.load(FILE) as arrays:
@@ -124,6 +127,7 @@ def extract(wheel: Wheel) -> bytes:
     _, spread, axes = np.linalg.svd((people - mean).reshape(len(people), -1), full_matrices=False)
     modes = (spread[:, None] * axes)[:MODES].reshape(MODES, -1, 3) / np.sqrt(len(people))
     lengths = {"mean": mean, "modes": modes, "shapes": shaped - base, "aligned": blocks[0][0]}
+    lengths["base"] = base[0]
     arrays = {key: np.round(value / STEP_MM).astype(np.int16) for key, value in lengths.items()}
     arrays |= {key: np.concatenate(value).astype(np.int16) for key, value in pieces.items()}
     uv = np.zeros((len(wheel.base), 2), np.float32)

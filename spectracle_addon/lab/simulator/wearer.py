@@ -67,8 +67,7 @@ def build_wearer(
     identity: Floats,
     look: Look,
     rng: np.random.Generator,
-    library: Library | None = None,
-    texture_size: int = SIZE,
+    library: Library,
 ) -> Wearer:
     """Return a head with no props; `identity` weighs the family's modes."""
     points = family.mean + np.tensordot(identity, family.modes, 1)
@@ -83,6 +82,18 @@ def build_wearer(
         opening = (points[upper] - points[lower])[2] / (family.mean[upper] - family.mean[lower])[2]
         strengths[blink] = np.clip(opening, 0.6, 1.5)
 
+    return Wearer(family, look, head_parts(family, points, look, rng, library), strengths)
+
+
+def head_parts(
+    family: Family,
+    points: Floats,
+    look: Look,
+    rng: np.random.Generator,
+    library: Library | None = None,
+    texture_size: int = SIZE,
+) -> list[Part]:
+    """Return the skin, eyes, teeth, tongue and perhaps lashes of a head with vertices `points`."""
     iris = varied(IRIS_COLOURS[rng.integers(2 if look.tone > 0.55 else len(IRIS_COLOURS))], rng)
     enamel, flesh = varied(rgb(224, 214, 194), rng, 0.06), varied(rgb(176, 100, 102), rng, 0.15)
     parts = [
@@ -93,7 +104,7 @@ def build_wearer(
     ]
     if (length := rng.uniform(-1, 5) + 4 * look.eyeliner) > 2.5:
         parts.append(lashes(family, points, length, rng))
-    return Wearer(family, look, parts, strengths)
+    return parts
 
 
 def _skin(

@@ -1,0 +1,59 @@
+"""Render the demo clip with Cycles: a wearer, a room and a performance that no model trained on.
+
+.venv/bin/python scripts/build_demo_clip.py ASSETS
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from spectracle_addon.assets import DEMO_FOOTAGE
+from spectracle_addon.face.take import Take
+from spectracle_addon.lab.simulator.expressions import SPEECH, gaze, performance, pose
+from spectracle_addon.lab.simulator.lenses import random_seat
+from spectracle_addon.lab.simulator.library import load_library
+from spectracle_addon.lab.simulator.shots import Shot, walking_turns
+from spectracle_addon.lab.simulator.wearer import random_wearer
+
+RATE, SECONDS, SIZE, SAMPLES = 24, 5, 400, 6
+SMILE = {"mouthSmile": 0.85, "cheekSquint": 0.4, "mouthUpperUp": 0.3, "jawOpen": 0.12}
+KEYS = [
+    (0.0, pose({})),
+    (0.2, pose({})),
+    (0.6, pose(SMILE)),
+    (0.8, pose({**SMILE, "eyeBlinkLeft": 1})),
+    (1.05, pose({**SMILE, "eyeBlinkLeft": 1})),
+    (1.25, pose(SMILE) * 0.6),
+    (1.5, pose(SPEECH[0]) + gaze(0.7, 0)),
+    (1.75, pose(SPEECH[3]) + gaze(0.7, 0)),
+    (2.0, pose(SPEECH[1]) + gaze(-0.6, 0.2)),
+    (2.2, pose({**SPEECH[4], "eyeBlink": 1})),
+    (2.6, pose({"jawOpen": 0.8, "browInnerUp": 0.9, "browOuterUp": 0.8, "eyeWide": 0.7})),
+    (2.8, pose({"jawOpen": 0.7, "browInnerUp": 0.8, "browOuterUp": 0.7, "eyeWide": 0.6})),
+    (3.2, pose({"jawLeft": 0.9, "jawOpen": 0.2, "browDown": 0.7})),
+    (3.45, pose({"jawLeft": 0.9, "jawOpen": 0.2, "browDown": 0.7})),
+    (3.85, pose({"tongueOut": 1, "jawOpen": 0.45})),
+    (4.1, pose({"tongueOut": 1, "jawOpen": 0.45})),
+    (4.5, pose({"mouthPucker": 0.9, "mouthFunnel": 0.2})),
+    (4.95, pose({"mouthSmile": 0.3})),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("assets", type=Path, help="the folder that docs/training.md describes")
+    # The portraits that some skins come from may not appear in a picture.
+    library = replace(load_library(parser.parse_args().assets, test=True), skins=[])
+    rng = np.random.default_rng([2027, 2027, 2027, 8, 1])
+    wearer = random_wearer(library, rng, library.families[1], tone=0.4)
+    times = np.arange(RATE * SECONDS) / RATE
+    take = Take(times, performance(times, KEYS))
+    world = next(world for world in library.worlds if world.name == "hall")
+    shot = Shot(wearer, world, random_seat(rng), take, walking_turns(times, rng), 1.2, SIZE)
+    shot.write(DEMO_FOOTAGE.parent, DEMO_FOOTAGE.stem, SAMPLES)
+
+
+if __name__ == "__main__":
+    main()

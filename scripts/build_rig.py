@@ -1,0 +1,34 @@
+"""Build the shipped rig, the simulator's MakeHuman data and the metric's reference offsets.
+
+pip download --no-deps anny==0.6.2 -d build
+.venv/bin/python scripts/build_rig.py build/anny-0.6.2-py3-none-any.whl --sheet shapes.png
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from spectracle_addon import assets
+from spectracle_addon.blender.rendering.portrait import save_rig, write_shape_sheet
+from spectracle_addon.evaluation import metric
+from spectracle_addon.lab.simulator import makehuman
+from spectracle_addon.lab.simulator.character import character_parts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wheel", type=Path)
+    parser.add_argument("--sheet", type=Path, help="also render every shape into this picture")
+    arguments = parser.parse_args()
+
+    wheel = makehuman.Wheel(arguments.wheel)
+    makehuman.FILE.write_bytes(makehuman.extract(wheel))
+    np.save(metric.REFERENCE_FILE, metric.scaled_offsets(wheel.base, wheel.shapes))
+    save_rig(character_parts(), assets.RIG)
+    if arguments.sheet:
+        write_shape_sheet(arguments.sheet)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+"""The shipped rig's scene, and pictures of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+import cv2
+import numpy as np
+from mathutils import Vector
+
+from ...arrays import Image
+from ...assets import RIG_OBJECT
+from ...face.part import Part
+from ...face.shapes import NAMES
+from ...outputs import replacing
+from .cycles import render_still, use_cycles
+from .heads import add_head, add_shape_keys, link
+
+FACE_CENTRE = (0, 0.03, -0.018)
+GLOW = 0.33
+# Where each sun shines from, its strength and its colour.
+SUNS = {
+    "Key": ((-0.3, -0.85, 0.35), 2.1, (1, 0.96, 0.9)),
+    "Fill": ((0.8, -0.6, -0.05), 0.9, (0.85, 0.92, 1)),
+    "Rim": ((0.6, 0.8, 0.5), 2.0, (1, 1, 1)),
+}
+
+
+def save_rig(parts: Sequence[Part], path: Path) -> None:
+    """Write a file with the head, its 52 shape keys, a camera and lights."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    scene = use_cycles(32)
+    scene.render.fps = 30
+    scene.render.resolution_x = scene.render.resolution_y = 1080
+    scene.view_settings.view_transform = "Standard"
+    head = add_head(RIG_OBJECT, parts)
+    add_shape_keys(head, parts)
+    smoothing = head.modifiers.new("Subdivision", "SUBSURF")
+    smoothing.levels, smoothing.render_levels = 0, 1
+    head.select_set(True)
+    scene.view_layers[0].objects.active = head
+
+    lens: Any = bpy.data.cameras.new("Camera")
+    lens.lens, lens.clip_start = 85, 0.01
+    scene.camera = _facing_head("Camera", lens, (0.12, -0.68, 0.0))
+    for name, (place, strength, colour) in SUNS.items():
+        sun: Any = bpy.data.lights.new(name, "SUN")
+        sun.energy, sun.color, sun.angle = strength, colour, 0.3
+        _facing_head(name, sun, place)
+    scene.world = bpy.data.worlds.new("World")
+    scene.world.color = (0.16, 0.17, 0.19)
+    screens: Any = bpy.data.screens
+    for view in (a.spaces[0] for screen in screens for a in screen.areas if a.type == "VIEW_3D"):
+        view.shading.color_type, view.clip_start = "TEXTURE", 0.001
+        view.region_3d.view_perspective = "CAMERA"
+    with replacing(path) as scratch:
+        bpy.ops.wm.save_as_mainfile(filepath=str(scratch), compress=True, copy=True)
+
+
+def portraits(frames: Iterable[int], size: int, samples: int) -> Iterator[Image]:
+    """Render frames of the open rig through its camera. This alters its lights."""
+    scene = _prepare(size, samples)
+    for frame in frames:
+        scene.frame_set(frame)
+        yield render_still()[..., :3]
+
+
+def write_shape_sheet(path: Path, size: int = 220, columns: int = 9) -> None:
+    """Write a picture of every shape of the open rig, each with its name."""
+    scene = _prepare(size, 3)
+    scene.camera.data.lens = 130
+    keys = scene.objects[RIG_OBJECT].data.shape_keys.key_blocks
+    tiles = np.zeros((-(-len(NAMES) // columns) * columns, size, size, 3), np.uint8)
+    for tile, name in zip(tiles, NAMES, strict=False):
+        # These two look broken on a shut jaw.
+        keys["jawOpen"].value = {"mouthClose": 1, "tongueOut": 0.4}.get(name, 0)
+        keys[name].value = 1
+        tile[:] = render_still()[..., :3]
+        keys[name].value = 0
+        cv2.putText(
+            tile, name, (4, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255, 255, 255), 1, cv2.LINE_AA
+        )
+    rows = tiles.reshape(-1, columns, size, size, 3).swapaxes(1, 2)
+    with replacing(path) as scratch:
+        cv2.imencode(path.suffix, rows.reshape(-1, columns * size, 3))[1].tofile(scratch)
+
+
+def _prepare(size: int, samples: int) -> Any:
+    scene = use_cycles(samples)
+    scene.render.resolution_x = scene.render.resolution_y = size
+    scene.render.image_settings.file_format = "BMP"
+    # Subdividing anew for every frame would take longer than tracing it.
+    scene.render.use_simplify, scene.render.simplify_subdivision_render = True, 0
+    # One sharp sun, and a glow in place of every other light, leave nothing random to cause noise.
+    scene.cycles.max_bounces = 0
+    scene.world.cycles_visibility.diffuse = scene.world.cycles_visibility.glossy = False
+    scene.world.cycles.sampling_method = "NONE"
+    for name in SUNS:
+        scene.objects[name].hide_render = name != "Key"
+    scene.objects["Key"].data.angle = 0
+    for material in scene.objects[RIG_OBJECT].data.materials:
+        tree = material.node_tree
+        inputs = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+        tree.links.new(inputs["Base Color"].links[0].from_socket, inputs["Emission Color"])
+        inputs["Emission Strength"].default_value = GLOW
+        material.cycles.emission_sampling = "NONE"
+    return scene
+
+
+def _facing_head(name: str, data: Any, place: tuple[float, float, float]) -> Any:
+    thing = link(bpy.data.objects.new(name, data))
+    thing.location = place
+    thing.rotation_euler = (
+        (Vector(FACE_CENTRE) - thing.location).to_track_quat("-Z", "Y").to_euler()
+    )
+    return thing

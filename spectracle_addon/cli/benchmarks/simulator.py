@@ -1,0 +1,23 @@
+"""Rendering for training."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from ...lab.simulator.library import Library
+from ...lab.simulator.shots import SIZE, random_shot
+from .timing import Timing, best_of
+
+WEARERS, FRAMES = 6, 16
+
+
+def run() -> Iterator[Timing]:
+    library, seeds = Library(), count()
+
+    def render() -> None:
+        for _ in range(WEARERS):
+            list(random_shot(library, FRAMES, np.random.default_rng(next(seeds))).pairs())
+
+    seconds = best_of(render, 4) / (WEARERS * FRAMES * 2)
+    yield Timing(f"Simulated image of {SIZE} px, new wearers included", seconds)

@@ -1,0 +1,50 @@
+"""Track a short clip, bake it onto the shipped head, and measure the error.
+
+The clip is a render of a wearer, a room and a performance that the model never trained on. The
+folder receives the take, a .blend file, and a video of the cameras beside the driven head.
+
+example: spectracle demo -o demo-output
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ..assets import DEMO_FOOTAGE, DEMO_LABELS
+from ..blender.files import bake_file
+from ..blender.rendering.portrait import portraits
+from ..cameras.footage import open_footage
+from ..cameras.writer import writing_video
+from ..capture.source import HEADSET, Source
+from ..capture.sources import load_take
+from ..evaluation.scores import score_take
+from ..evaluation.table import format_table
+from ..formats.takes import read_take, write_take
+from . import tell
+from .options import progress_bar
+
+SAMPLES = 2
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, default=Path("demo-output"), metavar="DIR")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    take_path, blend, video = (arguments.output / f"demo.{end}" for end in ("csv", "blend", "mp4"))
+    take = load_take(Source((str(DEMO_FOOTAGE),), camera=HEADSET), tell)
+    write_take(take, take_path)
+    print("Tracking error on a rendered wearer, with default smoothing:\n")
+    print(format_table(score_take(read_take(DEMO_LABELS), take)), end="\n\n", flush=True)
+
+    rate = round((len(take) - 1) / take.duration)
+    baked = bake_file(take, blend, fps=rate, notify=tell)
+    cameras = (np.hstack(frame.images) for frame in open_footage([DEMO_FOOTAGE], pair=True))  # type: ignore[arg-type]
+    heads = portraits(range(baked.first, baked.last + 1), 400, SAMPLES)
+    with writing_video(video, rate) as write, progress_bar("Rendering the video") as progress:
+        for done, pictures in enumerate(zip(cameras, heads, strict=True), 1):
+            write(np.hstack(pictures))
+            progress(done / len(take))
+    print(f"Wrote {take_path}, {blend} and {video}")
+    return 0

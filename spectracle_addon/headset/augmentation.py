@@ -1,0 +1,72 @@
+"""Varying a picture as other cameras, lights and seatings would, for training and calibration."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Image
+from .sides import AIM_UNITS
+from .views import ROWS, WIDTH
+
+
+def shifted(views: Image, rng: np.random.Generator, amount: float = 1) -> tuple[Image, Floats]:
+    """Return both views moved and stretched a little, and each one's (2, 3) map about its centre."""
+    maps = rng.normal(0, amount, (2, 2, 3)) * [0.03, 0.03, 1.5] + np.eye(2, 3)
+    moved = np.empty_like(views)
+    for rows, about_centre in zip(ROWS, maps, strict=True):
+        height = rows.stop - rows.start
+        centre = np.array([WIDTH - 1, height - 1]) / 2
+        warp = about_centre.copy()
+        warp[:, 2] += centre - warp[:, :2] @ centre
+        cv2.warpAffine(
+            views[rows], warp, (WIDTH, height), moved[rows], borderMode=cv2.BORDER_REPLICATE
+        )
+    return moved, maps
+
+
+def shifted_aim(aim: Floats, maps: Floats) -> Floats:
+    """Return the aim outputs that are right for views that `shifted` has moved."""
+    error = (aim * AIM_UNITS).reshape(2, 3)
+    error[:, :2] = (maps[..., :2] * error[:, None, :2]).sum(axis=2) + maps[..., 2]
+    error[:, 2] -= (maps[:, 0, 0] + maps[:, 1, 1]) / 2 - 1  # What looks larger is nearer.
+    return np.asarray(error.ravel() / AIM_UNITS)
+
+
+def white_balanced(picture: Image, rng: np.random.Generator, grey_chance: float = 0.1) -> Image:
+    """Return the picture under another colour of light, or as an infrared camera's grey."""
+    warmth, green, saturation, gain, glare = rng.normal(0, [0.12, 0.04, 0.25, 0.2, 8])
+    if rng.random() < grey_chance:
+        # Infrared is nearest to the red channel: skin is bright, and the lips are hardly darker.
+        mixing = np.tile(rng.dirichlet([1, 2, 4]), (3, 1))
+    else:
+        mixing = np.eye(3) + saturation * (np.eye(3) - 1 / 3)
+        mixing *= np.exp([[-warmth], [green], [warmth]])
+    return cv2.transform(picture, np.column_stack([mixing * np.exp(gain), np.full(3, glare)]))
+
+
+def degraded(picture: Image, rng: np.random.Generator) -> Image:
+    """Return the picture through a worse camera: another tone curve, blur, dimness and noise."""
+    if rng.random() < 0.35:
+        across, down = rng.uniform(0.3, 1.2, 2)
+        picture = cv2.GaussianBlur(picture, (5, 5), across, sigmaY=down)
+    brightness = rng.uniform(0.2, 0.6) if rng.random() < 0.08 else 1
+    curve = (np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2)) * 255 * brightness).astype(
+        np.float32
+    )
+    levels = cv2.LUT(picture, curve)
+    if rng.random() < 0.7:
+        bank = _noise(picture.shape)
+        start = rng.integers(len(bank) - len(picture))
+        # Shot noise grows with the light; read noise does not.
+        spread = levels * np.float32(rng.exponential(0.035)) + np.float32(rng.exponential(1.5))
+        levels += bank[start : start + len(picture)] * spread
+    return cv2.convertScaleAbs(levels)
+
+
+@cache
+def _noise(shape: tuple[int, ...]) -> Floats:
+    """Return many rows of grain, mostly shared between the channels."""
+    rng = np.random.default_rng(0)
+    rows = (shape[0] + 2000, shape[1])
+    return np.asarray(rng.normal(0, 0.9, (*rows, 1)) + rng.normal(0, 0.35, (*rows, 3)), np.float32)

@@ -1,0 +1,1 @@
+"""Training a headset network on a recordings folder."""

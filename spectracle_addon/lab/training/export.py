@@ -1,0 +1,201 @@
+"""Writing a network as ONNX, together with its backward pass.
+
+onnxruntime cannot train, and torch cannot ship inside Blender. But a gradient is only more
+convolutions and matrix products, so a second, weightless graph computes it for calibration.
+Both graphs cut their weights from one flat vector.
+"""
+
+import base64
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from ...headset import model
+from ...headset.sides import OUTPUTS, WEIGHTS
+from ...models import descent
+from ...models.network import FACTS_KEY
+from . import losses
+from .networks import SMALL, Layer, Net
+
+OPSET, IR_VERSION = 17, 8
+Backward = Callable[[str], str]
+"""Adds the nodes that take the gradient at a layer's output to its input."""
+
+
+def export(net: Net, origin: Mapping[str, Any]) -> bytes:
+    flat = net.flat_parameters()
+    pictures = {model.INPUT: ["pictures", *net.shape]}
+    graph = _Graph()
+    graph.constants.append(numpy_helper.from_array(flat, "stored"))
+    graph.add("Identity", "stored", name=descent.PARAMETERS)
+    graph.add("Identity", _forward(graph, net, "stored")[0], name=model.OUTPUT)
+    outputs = {model.OUTPUT: ["pictures", OUTPUTS], descent.PARAMETERS: [len(flat)]}
+    facts = {
+        "camera": model.ROLE,
+        "version": model.VERSION,
+        "reads": net.reads,
+        "network": net.name,
+    }
+    if net.name == SMALL:
+        facts[descent.GRADIENT] = base64.b64encode(_gradient_graph(net, len(flat))).decode()
+    return graph.serialised(pictures, outputs, {**facts, "origin": dict(origin)})
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self.used = 0
+        """How much of the flat vector the layers so far have taken."""
+        self.gradients: dict[int, str] = {}
+        """Flat gradients, by their place in that vector."""
+
+    def add(self, kind: str, *inputs: object, name: str = "", **attributes: Any) -> str:
+        """Add a node, and return its output. An input that is no name becomes a constant."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        name = name or f"{kind}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [name], **attributes))
+        return name
+
+    def take(self, source: str, shape: tuple[int, ...]) -> tuple[str, int]:
+        start, self.used = self.used, self.used + int(np.prod(shape))
+        return self.add("Reshape", self.add("Slice", source, [start], [self.used]), shape), start
+
+    def serialised(
+        self, inputs: dict[str, list[Any]], outputs: dict[str, list[Any]], facts: dict[str, Any]
+    ) -> bytes:
+        given, returned = (
+            [
+                helper.make_tensor_value_info(n, TensorProto.FLOAT, shape)
+                for n, shape in ends.items()
+            ]
+            for ends in (inputs, outputs)
+        )
+        graph = helper.make_graph(self.nodes, "spectracle", given, returned, self.constants)
+        opsets = [helper.make_opsetid("", OPSET)]
+        built = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+        helper.set_model_props(built, {FACTS_KEY: json.dumps(facts)})
+        return bytes(built.SerializeToString())
+
+    def _constant(self, value: object) -> str:
+        array = np.asarray(value)
+        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
+        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        return str(self.constants[-1].name)
+
+
+def _forward(graph: _Graph, net: Net, source: str) -> tuple[str, Callable[[str], None]]:
+    """Add the network. Return its output, and a function that adds the backward pass."""
+    planes = graph.add("Transpose", model.INPUT, perm=[0, 3, 1, 2])
+    features, branches, head = [], [], []
+    for rows, layers in zip(net.rows, net.branches, strict=True):
+        x = graph.add("Slice", planes, [rows.start], [rows.stop], [2])
+        size, steps = (rows.stop - rows.start, net.shape[1]), []
+        for layer in layers:
+            x, step = _layer(graph, layer, source, x, size)
+            steps.append(step)
+            size = (layer.form.size(size[0]), layer.form.size(size[1]))
+        features.append(graph.add("Flatten", x))
+        branches.append((steps, (layers[-1].form.outputs, *size)))
+    x = graph.add("Concat", *features, axis=1)
+    for layer in (*net.head, net.last):
+        x, step = _layer(graph, layer, source, x, (1, 1))
+        head.append(step)
+
+    def backward(slope: str) -> None:
+        for step in reversed(head):
+            slope = step(slope)
+        start = 0
+        for steps, shape in branches:
+            end = start + int(np.prod(shape))
+            part = graph.add(
+                "Reshape", graph.add("Slice", slope, [start], [end], [1]), (-1, *shape)
+            )
+            for step in reversed(steps):
+                part = step(part)
+            start = end
+
+    return x, backward
+
+
+def _layer(
+    graph: _Graph, layer: Layer, source: str, x: str, size: tuple[int, int]
+) -> tuple[str, Backward]:
+    form, add = layer.form, graph.add
+    (weight, weight_at), (bias, bias_at) = (
+        graph.take(source, tuple(t.shape)) for t in layer.folded()
+    )
+    strides, pads = [form.stride] * 2, [form.padding] * 4
+    if form.kernel:
+        y = add("Conv", x, weight, bias, strides=strides, pads=pads)
+    else:
+        y = add("Gemm", x, weight, bias, transB=1)
+    y = add("Add", y, x) if form.skip else y
+    y = add("Relu", y) if form.relu else y
+
+    def swapped(tensor: str) -> str:
+        return add("Transpose", tensor, perm=[1, 0, 2, 3])
+
+    def backward(slope: str) -> str:
+        slope = add("Mul", slope, add("Sign", y)) if form.relu else slope
+        graph.gradients[bias_at] = add(
+            "ReduceSum", slope, [0, 2, 3] if form.kernel else [0], keepdims=0
+        )
+        if not form.kernel:
+            graph.gradients[weight_at] = add("Reshape", add("Gemm", slope, x, transA=1), [-1])
+            return add("MatMul", slope, weight)
+        # With the batch as channels, the output's gradient is a dilated kernel over the input.
+        taps = add("Conv", swapped(x), swapped(slope), dilations=strides, pads=pads)
+        taps = add("Slice", taps, [0, 0], [form.kernel] * 2, [2, 3])
+        graph.gradients[weight_at] = add("Reshape", swapped(taps), [-1])
+        if form.inputs == 3:  # Nothing comes before the picture.
+            return slope
+        spare = [(pixels + 2 * form.padding - form.kernel) % form.stride for pixels in size]
+        before = add(
+            "ConvTranspose", slope, weight, strides=strides, pads=pads, output_padding=spare
+        )
+        return add("Add", before, slope) if form.skip else before
+
+    return add("MaxPool", y, kernel_shape=[2, 2], strides=[2, 2]) if form.pool else y, backward
+
+
+def _gradient_graph(net: Net, count: int) -> bytes:
+    """Return the graph of the gradient of `losses.balanced`, summed over the batch.
+
+    A target's emphasis takes the place of whether it is known. The face and the aim are held to
+    their targets by a squared error.
+    """
+    graph = _Graph()
+    add = graph.add
+    outputs, backward = _forward(graph, net, descent.PARAMETERS)
+
+    def columns(tensor: str, start: int = 0, stop: int = WEIGHTS.stop) -> str:
+        return add("Slice", tensor, [start], [stop], [1])
+
+    offsets = losses.side_offsets()
+    shapes, vertices, _ = offsets.shape
+    emphasis, weights = columns(descent.EMPHASIS), add("Sigmoid", columns(outputs))
+    error = add("Mul", add("Sub", weights, columns(descent.TARGETS)), emphasis)
+    moved = add("Reshape", add("MatMul", error, offsets.reshape(shapes, -1)), (-1, vertices, 3))
+    squares = add("Add", add("ReduceSumSquare", moved, axes=[2]), losses.SOFTNESS_MM**2)
+    heading = add("Flatten", add("Div", moved, add("Sqrt", squares)))
+    of_distance = add(
+        "MatMul", heading, offsets.reshape(shapes, -1).T * losses.MILLIMETRES / vertices
+    )
+    of_weights = add("Add", of_distance, add("Mul", add("Sign", error), losses.ABSOLUTE / shapes))
+    steepness = add("Mul", add("Mul", weights, add("Sub", 1.0, weights)), emphasis)
+    of_logits = add(
+        "Add", add("Mul", of_weights, steepness), add("Mul", error, losses.ENTROPY / shapes)
+    )
+    held = add("Mul", add("Sub", outputs, descent.TARGETS), descent.EMPHASIS)
+    backward(add("Concat", of_logits, columns(held, WEIGHTS.stop, OUTPUTS), axis=1))
+    flat = [graph.gradients[place] for place in sorted(graph.gradients)]
+    add("Concat", *flat, axis=0, name=descent.GRADIENT)
+
+    row = ["pictures", OUTPUTS]
+    inputs = {model.INPUT: ["pictures", *net.shape], descent.PARAMETERS: [count]}
+    inputs |= {descent.TARGETS: row, descent.EMPHASIS: row}
+    return graph.serialised(inputs, {descent.GRADIENT: [count]}, {})
