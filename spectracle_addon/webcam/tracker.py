@@ -8,9 +8,10 @@ from ..arrays import Floats, Image
 from ..cameras.frame import Frame
 from ..face.take import Sample
 from ..refusal import Notify, ignore
+from .expression import ExpressionReader
 from .follower import Follower
 from .networks import EXPRESSION, Models, load, load_follower
-from .observation import Observation, batch
+from .observation import Observation
 from .pose import Fit, Lens
 from .steadying import Steadier
 
@@ -27,7 +28,7 @@ class WebcamTracker:
         self.landmarks: Floats | None = None
         """The last frame's steadied mesh (468 or 478, 3) in pixels; None if it showed no face."""
         self._follower = load_follower(models, light)
-        self._network = load(EXPRESSION, models)
+        self._reader = ExpressionReader(load(EXPRESSION, models))
         self._notify = notify
         self._steadier = Steadier()
         self._start: Floats | None = None
@@ -37,13 +38,13 @@ class WebcamTracker:
         image = frame.images[0]
         if image is None or not (sighting := self._follower.follow(image, frame.time)):
             self.landmarks, self._steadier = None, Steadier()
+            self._reader.miss(frame.time)
             return Sample.unknown(frame.time, frame.clock)
 
         region = sighting.region
         self.landmarks = self._steadier.update(frame.time, sighting.landmarks, region.side)
         fit = Fit.of(sighting.in_crop)
-        inputs = batch([Observation.of(sighting, fit)])
-        (weights,), (turn,) = self._network.run(["weights", "turn"], inputs)
+        weights, turn = self._reader.read(Observation.of(sighting, fit), frame.time)
         fit = fit.turned(turn).in_picture(region, len(sighting.crop))
         head = Lens(image.shape[1], image.shape[0]).head(fit)
         if self._start is None:
