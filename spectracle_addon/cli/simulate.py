@@ -7,28 +7,38 @@ example: spectracle simulate -o renders --wearers 100 --sheet renders.png
 """
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from ..capture.source import HEADSET, WEBCAM
 from ..lab.simulator import bench
 from ..lab.simulator.contact_sheet import write_contact_sheet
 from ..lab.simulator.library import load_library
-from ..lab.simulator.shots import SIZE, random_shot
+from ..lab.simulator.shots import SIZE, Shot, random_shot
+from ..lab.webcam import shots as frontal
 from ..refusal import Refusal
 from .numbers import whole_number
 
 CYCLES_SAMPLES = 4
 
+Clips = Iterator[tuple[str, str, Shot | frontal.FrontalShot]]
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    add("--camera", choices=(HEADSET, WEBCAM), default=HEADSET, help="default: %(default)s")
     add("--wearers", type=whole_number(1), default=100, help="default: %(default)s")
-    add("--frames", type=whole_number(1), default=16, help="pairs a wearer; default: %(default)s")
-    add("--size", type=whole_number(64, 2048), help=f"pixels a camera; default: {SIZE}")
+    add("--frames", type=whole_number(1), default=16, help="for each wearer; default: %(default)s")
+    add(
+        "--size",
+        type=whole_number(64, 2048),
+        help=f"pixels a camera; default: {SIZE}, or {frontal.SIZE}",
+    )
     add("--seed", type=whole_number(0), default=0)
     add("--assets", type=Path, metavar="FOLDER", help="more heads, skins, worlds and motion")
     add("--renderer", choices=("fast", "cycles"), help="default: fast, but Cycles for a fixed set")
@@ -47,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     for wearer, name, shot in tqdm(clips, "Rendering", total, unit=" clips", disable=None):
         if not _is_rendered(folder, wearer, name):
             replace(shot, size=arguments.size or shot.size).write(folder / wearer, name, samples)
-            images += 2 * len(shot.take)
+            images += len(shot.take) * (1 if arguments.camera == WEBCAM else 2)
     print(f"Rendered {images} images into {folder}")
     if arguments.sheet:
         write_contact_sheet(
@@ -56,21 +66,22 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _fixed_set(arguments: argparse.Namespace) -> bench.Clips:
+def _fixed_set(arguments: argparse.Namespace) -> Clips:
     if not arguments.assets:
         raise Refusal("A fixed set needs --assets. docs/training.md lists what the folder holds.")
-    return (bench.test_clips if arguments.set == "test" else bench.validation_clips)(
-        arguments.assets
-    )
+    sets = frontal if arguments.camera == WEBCAM else bench
+    clips = sets.test_clips if arguments.set == "test" else sets.validation_clips
+    return iter(clips(arguments.assets))
 
 
-def _random_clips(arguments: argparse.Namespace) -> bench.Clips:
+def _random_clips(arguments: argparse.Namespace) -> Clips:
     library = load_library(arguments.assets)
+    make_shot = frontal.random_shot if arguments.camera == WEBCAM else random_shot
     for number in range(arguments.wearers):
         wearer = f"seed{arguments.seed}-{number:05}"
         if not _is_rendered(arguments.output, wearer, "clip"):
             rng = np.random.default_rng([arguments.seed, number])
-            yield wearer, "clip", random_shot(library, arguments.frames, rng)
+            yield wearer, "clip", make_shot(library, arguments.frames, rng)
 
 
 def _is_rendered(folder: Path, wearer: str, name: str) -> bool:

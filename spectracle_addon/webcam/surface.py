@@ -27,7 +27,7 @@ def solid(landmarks: Floats, lens: Lens) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class Modes:
-    """A sequence of shapes as `mean + amounts @ shapes`: a few shape keys instead of one a frame."""
+    """Many shapes as `mean + amounts @ shapes`: a few shape keys instead of one a frame."""
 
     mean: Floats
     """(468, 3)."""

@@ -58,6 +58,7 @@ class SPECTRACLE_OT_bake_mesh(Operator):
         import numpy as np
 
         from ..baking.media import video_in
+        from ..live.session import scene_finder
         from ..live.tasks import run_task
         from ..ui.choices import start_frame
         from ..ui.source import source_from
@@ -66,8 +67,10 @@ class SPECTRACLE_OT_bake_mesh(Operator):
         source, scratch = source_from(context.scene.spectracle), TemporaryDirectory()
         output, name = Path(scratch.name, "surface.npz"), f"{Path(source.inputs[0]).stem} Mesh"
 
+        find_scene = scene_finder(context.scene)
+
         def finish(_: None) -> str:
-            scene = bpy.context.scene
+            scene = find_scene()
             with np.load(output) as track:
                 baked = bake_surface(
                     scene, name, track, start_frame(scene), video_in(source.inputs)

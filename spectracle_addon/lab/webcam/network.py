@@ -1,23 +1,28 @@
 """The expression network: the mesh's shape and three small patches to 52 weights."""
 
-import io
-import json
-from typing import Any
+from collections.abc import Callable
+from typing import NamedTuple
 
-import onnx
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import silu
 
 from ...arrays import Floats
 from ...face.shapes import COUNT
-from ...models.network import FACTS_KEY
-from ...webcam.networks import EXPRESSION
-from ...webcam.observation import EYE, MOUTH, POINT_COUNT
+from ...webcam.observation import EYE, MOUTH
 
-COMPONENTS = 160
-WIDTH = 384
+COMPONENTS = 192
+WIDTH = 256
 EYE_FEATURES = 48
 MOUTH_FEATURES = 128
+CONTEXT = 4
+FEATURES = COMPONENTS + CONTEXT + 2 * EYE_FEATURES + MOUTH_FEATURES
+TRAITS = 64
+OUTPUT_SCALE = 0.25
+TURN_UNIT = 0.3
+
+Remember = Callable[[Tensor], Tensor]
+"""Adds to each frame's evidence that of earlier frames."""
 
 
 class PatchReader(nn.Module):
@@ -42,8 +47,11 @@ class PatchReader(nn.Module):
 
 
 class ExpressionNetwork(nn.Module):
+    """One reasoner sees only the mesh, which looks alike for real and rendered faces. The other
+    also sees pixels, which show what the mesh cannot, such as the tongue."""
+
     def __init__(self, mean: Floats, basis: Floats) -> None:
-        """`basis` (1410, 160) takes a flattened shape, less `mean`, to its main components."""
+        """`basis` (1410, 192) takes a flattened shape, less `mean`, to its main components."""
         super().__init__()
         self.mean = nn.Buffer(torch.tensor(mean, dtype=torch.float32))
         self.basis = nn.Buffer(torch.tensor(basis, dtype=torch.float32))
@@ -51,42 +59,56 @@ class ExpressionNetwork(nn.Module):
         self.mouth = PatchReader(
             MOUTH.pixels, [16, 32, 64, 64, 64], [2, 2, 2, 1, 2], MOUTH_FEATURES
         )
-        self.join = nn.Linear(COMPONENTS + 4 + 2 * EYE_FEATURES + MOUTH_FEATURES, WIDTH)
-        self.blocks = nn.ModuleList(
-            nn.Sequential(nn.GELU(), nn.Linear(WIDTH, WIDTH)) for _ in range(2)
-        )
+        self.from_mesh = Reasoner(COMPONENTS + CONTEXT)
+        self.from_both = Reasoner(FEATURES)
+        self.probe = nn.Linear(2 * EYE_FEATURES + MOUTH_FEATURES, COUNT)
+        """Logits from the patches alone. Only training reads them."""
+        nn.init.constant_(self.probe.bias, -2)
+
+    def geometry(self, shape: Tensor, context: Tensor) -> Tensor:
+        return torch.cat([(shape.flatten(1) - self.mean) @ self.basis, context], dim=1)
+
+    def appearance(self, eyes: Tensor, mouth: Tensor) -> Tensor:
+        both_eyes = self.eye(eyes.flatten(0, 1)).reshape(-1, 2 * EYE_FEATURES)
+        return torch.cat([both_eyes, self.mouth(mouth)], dim=1)
+
+
+class Judgement(NamedTuple):
+    result: Tensor
+    """(n, 55) unclipped weights, then the turn in `TURN_UNIT` radians."""
+    hidden: Tensor
+    evidence: Tensor
+    """(n, 3 * TRAITS) what this frame adds to the memory."""
+
+
+class Reasoner(nn.Module):
+    """A perceptron that judges a frame against what is usual for its performer.
+
+    One picture cannot tell raised brows from high ones. So each frame adds traits, weighted by how
+    well it shows them, to a sum: the memory. The means and spreads in it describe the performer.
+    """
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.join = nn.Linear(inputs, WIDTH)
+        self.glance = nn.Linear(WIDTH, WIDTH)
+        self.traits = nn.Linear(WIDTH, TRAITS)
+        self.clarity = nn.Linear(WIDTH, TRAITS)
+        self.recall = nn.Linear(3 * TRAITS, WIDTH)
+        self.blocks = nn.ModuleList(nn.Linear(WIDTH, WIDTH) for _ in range(2))
         self.head = nn.Linear(WIDTH, COUNT + 3)
+        nn.init.zeros_(self.head.weight)
+        nn.init.constant_(self.head.bias, 0.05)
 
-    def forward(
-        self, shape: Tensor, context: Tensor, eyes: Tensor, mouth: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Return weights (n, 52) and the correction (n, 3) to the head's fitted rotation."""
-        components = (shape.flatten(1) - self.mean) @ self.basis
-        seen = [self.eye(eyes.flatten(0, 1)).reshape(-1, 2 * EYE_FEATURES), self.mouth(mouth)]
-        hidden = self.join(torch.cat([components, context, *seen], dim=1))
+    def forward(self, features: Tensor, remember: Remember) -> Judgement:
+        hidden = self.join(features)
+        hidden = hidden + self.glance(silu(hidden))
+        traits, clarity = self.traits(hidden), self.clarity(silu(hidden)).sigmoid() + 0.01
+        evidence = torch.cat([clarity, clarity * traits, clarity * traits * traits], dim=1)
+        total, first, second = remember(evidence).split(TRAITS, dim=1)
+        usual = first / total
+        spread = ((second / total - usual * usual).relu() + 0.01).sqrt()
+        hidden = hidden + self.recall(torch.cat([usual, traits - usual, spread], dim=1))
         for block in self.blocks:
-            hidden = hidden + block(hidden)
-        result = self.head(hidden)
-        return result[:, :COUNT].clamp(0, 1), result[:, COUNT:] * 0.1
-
-
-def export(network: nn.Module, facts: dict[str, Any]) -> bytes:
-    example = {
-        "shape": torch.zeros(1, POINT_COUNT, 3),
-        "context": torch.zeros(1, 4),
-        "eyes": torch.zeros(1, 2, EYE.pixels, EYE.pixels, 3, dtype=torch.uint8),
-        "mouth": torch.zeros(1, MOUTH.pixels, MOUTH.pixels, 3, dtype=torch.uint8),
-    }
-    written = io.BytesIO()
-    torch.onnx.export(
-        network.eval(),
-        tuple(example.values()),
-        written,
-        input_names=list(example),
-        output_names=["weights", "turn"],
-        dynamic_axes={name: {0: "n"} for name in example},
-        dynamo=False,
-    )
-    model = onnx.load_from_string(written.getvalue())
-    onnx.helper.set_model_props(model, {FACTS_KEY: json.dumps({"role": EXPRESSION, **facts})})
-    return bytes(model.SerializeToString())
+            hidden = hidden + block(silu(hidden))
+        return Judgement(self.head(hidden) * OUTPUT_SCALE, hidden, evidence)
