@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from ..evaluation.metric import known_or_rest
+from ..evaluation.metric import known_or_rest, vertex_errors
 
 CHECKED_SHARE = 0.12
 CHECKED_STRETCHES = 3
@@ -32,19 +32,19 @@ def evenly(total: int, count: int) -> Integers:
 def stretches_to_check(labels: Floats) -> Flags:
     """Mark a few whole stretches of the rows (n, 52), spread over the footage.
 
-    Of the ways to place them, this takes the one that leaves the strongest example of most shapes
-    to learn from.
+    Each is among the livelier half of its third, since a resting face would flatter any model. Of
+    those, it is the one that leaves the strongest example of most shapes to learn from.
     """
     poses = known_or_rest(labels)
-    part = len(poses) // CHECKED_STRETCHES
-    length = max(1, round(part * CHECKED_SHARE))
+    liveliness = vertex_errors(poses, np.median(poses, axis=0)).mean(axis=1)
     checked = np.zeros(len(poses), bool)
-    for first in range(0, part * CHECKED_STRETCHES, part):
-        options = []
-        # From the middle outward, so that ties keep the stretches apart.
-        for start in sorted(range(0, part - length + 1, length), key=lambda at: abs(at - part / 2)):
-            option = checked.copy()
-            option[first + start : first + start + length] = True
-            options.append(option)
-        checked = max(options, key=lambda option: float(poses[~option].max(axis=0).sum()))
+
+    def left_to_learn(stretch: Integers) -> float:
+        return float(poses[np.setdiff1d(np.flatnonzero(~checked), stretch)].max(axis=0).sum())
+
+    for part in np.array_split(np.arange(len(poses)), CHECKED_STRETCHES):
+        length = max(1, round(len(part) * CHECKED_SHARE))
+        stretches = part[: len(part) // length * length].reshape(-1, length)
+        ranked = stretches[np.argsort(liveliness[stretches].mean(axis=1), kind="stable")]
+        checked[max(ranked[len(ranked) // 2 :], key=left_to_learn)] = True
     return checked

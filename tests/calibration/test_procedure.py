@@ -5,7 +5,7 @@ from support.performances import GainLearner, as_tracked, frames_of, performance
 from spectracle_addon.calibration import procedure, watching
 from spectracle_addon.calibration.procedure import calibrate_frames
 from spectracle_addon.calibration.selection import stretches_to_check, varied
-from spectracle_addon.face.shapes import COUNT, MIRROR
+from spectracle_addon.face.shapes import COUNT, INDEX, MIRROR
 from spectracle_addon.face.take import Take
 from spectracle_addon.refusal import Refusal
 
@@ -89,8 +89,14 @@ def test_a_varied_subset_keeps_a_rare_expression():
 
 def test_the_check_is_whole_stretches_that_spare_a_rare_expression():
     labels = np.zeros((300, COUNT))
-    labels[45:60, -1] = 1
+    labels[np.arange(300) // 25 % 2 == 0, INDEX["jawOpen"]] = 0.5
+    labels[50:60, -1] = 1
     checked = stretches_to_check(labels)
     assert checked.sum() == 36
     assert np.count_nonzero(np.diff(checked.astype(int), prepend=0) == 1) == 3
     assert labels[~checked, -1].any()
+
+
+def test_the_check_does_not_settle_for_a_resting_face():
+    labels = performance(0, 60, 8).weights * (np.arange(480) // 40 % 3 > 0)[:, None]
+    assert labels[stretches_to_check(labels)].mean() >= labels.mean()
