@@ -1,0 +1,1 @@
+"""The SpecTracle paper's experiment, on any recordings folder."""
