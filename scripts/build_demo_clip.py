@@ -17,7 +17,7 @@ from spectracle_addon.lab.simulator.library import load_library
 from spectracle_addon.lab.simulator.shots import Shot, walking_turns
 from spectracle_addon.lab.simulator.wearer import random_wearer
 
-RATE, SECONDS, SIZE, SAMPLES = 24, 5, 400, 6
+RATE, SECONDS, SIZE, SAMPLES = 24, 5, 400, 4
 SMILE = {"mouthSmile": 0.85, "cheekSquint": 0.4, "mouthUpperUp": 0.3, "jawOpen": 0.12}
 KEYS = [
     (0.0, pose({})),
@@ -46,11 +46,11 @@ def main() -> None:
     parser.add_argument("assets", type=Path, help="the folder that docs/training.md describes")
     # The portraits that some skins come from may not appear in a picture.
     library = replace(load_library(parser.parse_args().assets, test=True), skins=[])
-    rng = np.random.default_rng([2027, 2027, 2027, 8, 1])
-    wearer = random_wearer(library, rng, library.families[1], tone=0.4)
+    rng = np.random.default_rng([2027, 2027, 2027, 8, 6])
+    wearer = random_wearer(library, rng, library.families[0], tone=0.4)
     times = np.arange(RATE * SECONDS) / RATE
     take = Take(times, performance(times, KEYS))
-    world = next(world for world in library.worlds if world.name == "hall")
+    world = next(world for world in library.worlds if world.name == "sunset")
     shot = Shot(wearer, world, random_seat(rng), take, walking_turns(times, rng), 1.2, SIZE)
     shot.write(DEMO_FOOTAGE.parent, DEMO_FOOTAGE.stem, SAMPLES)
 

@@ -9,6 +9,7 @@ example: spectracle demo -o demo-output
 import argparse
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ..assets import DEMO_FOOTAGE, DEMO_LABELS
@@ -24,7 +25,7 @@ from ..formats.takes import read_take, write_take
 from . import tell
 from .options import progress_bar
 
-SAMPLES = 2
+HEIGHT, SAMPLES = 400, 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +41,13 @@ def run(arguments: argparse.Namespace) -> int:
 
     rate = round((len(take) - 1) / take.duration)
     baked = bake_file(take, blend, fps=rate, notify=tell)
-    cameras = (np.hstack(frame.images) for frame in open_footage([DEMO_FOOTAGE], pair=True))  # type: ignore[arg-type]
-    heads = portraits(range(baked.first, baked.last + 1), 400, SAMPLES)
+    cameras = (
+        cv2.resize(image, (2 * HEIGHT, HEIGHT))
+        for frame in open_footage([DEMO_FOOTAGE], pair=False)
+        for image in frame.images
+        if image is not None
+    )
+    heads = portraits(range(baked.first, baked.last + 1), HEIGHT, SAMPLES)
     with writing_video(video, rate) as write, progress_bar("Rendering the video") as progress:
         for done, pictures in enumerate(zip(cameras, heads, strict=True), 1):
             write(np.hstack(pictures))

@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--lens-degrees",
         type=whole_number(90, 300),
         metavar="N",
-        help="the field of view across the image circle, or the frame's height (default: estimated)",
+        help="the view across the image circle, or the frame's height (default: estimated)",
     )
     options.add_footage_options(parser, smoothing=False)
 

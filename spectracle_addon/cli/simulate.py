@@ -23,7 +23,7 @@ from ..lab.webcam import shots as frontal
 from ..refusal import Refusal
 from .numbers import whole_number
 
-CYCLES_SAMPLES = 4
+CYCLES_SAMPLES = 2
 
 Clips = Iterator[tuple[str, str, Shot | frontal.FrontalShot]]
 

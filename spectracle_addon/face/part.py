@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Image, Integers
+from ..arrays import Array, Floats, Image, Integers
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Part:
         return triangulate(self.faces).astype(np.int32)
 
 
-def triangulate(corners: Image) -> Image:
+def triangulate(corners: Array) -> Array:
     """Split values at the corners of faces, (faces, 3 or 4, ...), into (triangles, 3, ...)."""
     if corners.shape[1] == 3:
         return corners

@@ -25,13 +25,15 @@ class Aimer:
         self._home = views.usual_aim(camera, side) if aim is None else aim
         self._misses = 0
         self._frames = 0
+        self._map: Floats | None = None
+        self._shape: tuple[int, ...] = ()
         self._point(self._home)
 
     def cut(self, image: Image) -> Image:
         image = views.reduced(image, self.camera)
         if self._map is None or self._shape != image.shape:
             self._shape = image.shape
-            self._map: Floats | None = views.view_map(self.aim, self.camera, self.side, image.shape)
+            self._map = views.view_map(self.aim, self.camera, self.side, image.shape)
         return views.cut(image, self._map)
 
     def follow(self, outputs: Floats) -> bool:
@@ -59,5 +61,4 @@ class Aimer:
     def _point(self, aim: Floats) -> None:
         self.aim = aim
         self._map = None
-        self._shape: tuple[int, ...] = ()
         self._drift = np.zeros(AIM.stop - AIM.start, np.float32)

@@ -11,7 +11,7 @@ from .views import ROWS, WIDTH
 
 
 def shifted(views: Image, rng: np.random.Generator, amount: float = 1) -> tuple[Image, Floats]:
-    """Return both views moved and stretched a little, and each one's (2, 3) map about its centre."""
+    """Return both views moved and stretched a little, and each (2, 3) map about its centre."""
     maps = rng.normal(0, amount, (2, 2, 3)) * [0.03, 0.03, 1.5] + np.eye(2, 3)
     moved = np.empty_like(views)
     for rows, about_centre in zip(ROWS, maps, strict=True):
@@ -54,12 +54,12 @@ def degraded(picture: Image, rng: np.random.Generator) -> Image:
     curve = (np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2)) * 255 * brightness).astype(
         np.float32
     )
-    levels = cv2.LUT(picture, curve)
+    levels: Image = cv2.LUT(picture, curve)
     if rng.random() < 0.7:
         bank = _noise(picture.shape)
         start = rng.integers(len(bank) - len(picture))
         # Shot noise grows with the light; read noise does not.
-        spread = levels * np.float32(rng.exponential(0.035)) + np.float32(rng.exponential(1.5))
+        spread = levels * np.float32(rng.exponential(0.05)) + np.float32(rng.exponential(1.5))
         levels += bank[start : start + len(picture)] * spread
     return cv2.convertScaleAbs(levels)
 

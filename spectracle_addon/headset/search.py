@@ -89,7 +89,7 @@ def settled_by_wink(
 
 
 def image_circle(images: Sequence[Image]) -> tuple[Floats, float] | None:
-    """Return the centre and the radius of the lit circle in pixels, or None if the lens is cropped."""
+    """Return the lit circle's centre and radius in pixels, or None if the lens is cropped."""
     brightest = np.max([image.max(axis=2) for image in images], axis=0)
     lit = (cv2.medianBlur(brightest, 5) > BLACK).astype(np.uint8)
     if lit[:: len(lit) - 1, :: lit.shape[1] - 1].any() or not lit.any():

@@ -29,7 +29,7 @@ _TYPICAL_LID, _TYPICAL_LIPS = np.array([32.0, 0, 0]), np.array([0, -14.0, -69])
 def anchors(left_lid: Floats, lip_seam: Floats, side: int) -> Floats:
     """Return one side's anchors in head axes, from a resting face. No expression moves them."""
     points = np.array([left_lid + np.array([2, 4, 5]), lip_seam + np.array([13, 7, -7])])
-    return points * [-1 if side == RIGHT else 1, 1, 1]
+    return np.asarray(points * [-1 if side == RIGHT else 1, 1, 1])
 
 
 def aim_at(points: Floats, camera: Camera, side: int) -> Floats:
@@ -63,8 +63,9 @@ def view_map(aim: Floats, camera: Camera, side: int, shape: tuple[int, ...]) -> 
     return camera.project(rays, shape).reshape(*SHAPE[:2], 2).astype(np.float32, copy=False)
 
 
-def cut(image: Image, pixels: Floats) -> Image:
-    return cv2.remap(image, pixels, None, cv2.INTER_LINEAR)
+def cut(image: Image, pixels: Floats, border: int = cv2.BORDER_CONSTANT) -> Image:
+    """Return `image` sampled at `pixels` (height, width, 2), which are float32."""
+    return cv2.remap(image, pixels, np.empty(0), cv2.INTER_LINEAR, borderMode=border)
 
 
 def reduced(image: Image, camera: Camera) -> Image:

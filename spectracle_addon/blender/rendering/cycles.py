@@ -30,6 +30,9 @@ class Cycles:
         scene.render.image_settings.file_format = "OPEN_EXR"
         scene.render.image_settings.color_mode = "RGBA"
         scene.render.image_settings.exr_codec = "NONE"
+        # With the albedo and normal passes to guide it, the denoiser needs very few samples.
+        scene.cycles.use_denoising = True
+        scene.cycles.denoising_quality, scene.cycles.denoising_prefilter = "BALANCED", "NONE"
         scene.render.film_transparent = scene.render.use_border = True
         os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
         self._head = add_head("Head", parts)

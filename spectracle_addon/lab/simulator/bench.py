@@ -106,7 +106,7 @@ def _sweep() -> Floats:
     """Return each shape alone at half and full strength; mouthClose needs an open jaw."""
     weights = np.kron(np.eye(COUNT, dtype=np.float32), np.array([[0.5], [1]], np.float32))
     weights[:, INDEX["jawOpen"]] += weights[:, INDEX["mouthClose"]]
-    return weights
+    return np.asarray(weights, np.float32)
 
 
 def _cheap_headset(visit: Visit, known: Take, unseen: Take) -> Clips:

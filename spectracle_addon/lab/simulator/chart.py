@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from ...arrays import Floats, Integers
+from ...arrays import Flags, Floats, Integers
 from ...face.part import triangulate
 from ...face.shapes import INDEX
+from ...headset.views import cut
 from .family import Family
 from .kernels import cover, keep_nearest
 from .makehuman import makehuman
@@ -60,8 +61,7 @@ def flatten(family: Family, values: Floats, size: int) -> Floats:
 def lookup(picture: Floats, chart: Floats) -> Floats:
     """Return a map's values at chart points (n, 2)."""
     pixels = (chart * len(picture) - 0.5).astype(np.float32)[None]
-    sampled = cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(sampled[0])
+    return np.asarray(cut(picture, pixels, cv2.BORDER_REPLICATE)[0])
 
 
 @cache
@@ -81,5 +81,5 @@ def depth_under_skin(family: Family) -> Floats:
     return np.asarray(np.maximum(outer - radius, 0) * inside)
 
 
-def _on_seam(uv: Floats) -> np.ndarray:
+def _on_seam(uv: Floats) -> Flags:
     return np.asarray(np.ptp(uv[..., 0], axis=1) > 0.4)

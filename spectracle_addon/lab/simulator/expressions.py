@@ -1,6 +1,7 @@
 """Expressions to render: invented ones that reach every shape, and recorded ones."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -114,7 +115,7 @@ def random_expressions(count: int, takes: Sequence[Floats], rng: np.random.Gener
 def performance(times: Floats, keys: Sequence[tuple[float, Floats]]) -> Floats:
     """Return weights (times, 52) that ease from each (time, weights) key to the next."""
     weights = np.tile(keys[0][1], (len(times), 1))
-    for (start, before), (end, after) in zip(keys, keys[1:], strict=False):
+    for (start, before), (end, after) in pairwise(keys):
         weights += ramp(times, start, end)[:, None] * (after - before)
     return possible(weights)
 

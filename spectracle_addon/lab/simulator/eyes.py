@@ -55,7 +55,7 @@ def _eye_texture(iris: Floats, iris_angle: float, rng: np.random.Generator) -> I
     inner = iris * fibres * ramp(out, pupil - 0.05, pupil + 0.05) * (1 - 0.55 * ramp(out, 0.7, 1))
     white = varied(rgb(222, 214, 206), rng, 0.06) - rgb(10, 50, 50) * ramp(out, 1.6, 3.2)
     colours = inner + (white - inner) * ramp(out, 0.94, 1.08)
-    return cv2.cvtColor(cv2.convertScaleAbs(colours), cv2.COLOR_BGR2BGRA)
+    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(colours), cv2.COLOR_BGR2BGRA))
 
 
 def lashes(family: Family, points: Floats, length: float, rng: np.random.Generator) -> Part:

@@ -27,11 +27,10 @@ ZERO, HALF, ONE, TINY = float32(0), float32(0.5), float32(1), float32(1e-9)
 
 
 def compiled(function: Function) -> Function:
+    jit: Any = numba.njit
     inline = "always" if function.__name__.startswith("_") else "never"
-    return cast(
-        Function,
-        numba.njit(cache=True, fastmath=True, error_model="numpy", inline=inline)(function),
-    )
+    options = {"cache": True, "fastmath": True, "error_model": "numpy", "inline": inline}
+    return cast(Function, jit(**options)(function))
 
 
 @compiled

@@ -8,10 +8,11 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Image
+from ...arrays import Array, Floats, Image
 from ...formats.takes import read_take
 from ...outputs import replacing
 from ...refusal import Refusal
@@ -53,16 +54,17 @@ def load_library(folder: Path | None, test: bool = False) -> Library:
     portraits = sorted((folder / "faces" / "london" / "neutral").glob("*.jpg"))[:PORTRAITS]
     textures = sorted((human / "textures" / "skins").glob("*.png"))
 
-    def read_skins() -> dict[str, np.ndarray]:
+    def read_skins() -> dict[str, Array]:
         return {"skins": np.array([*map(portrait_skin, portraits), *map(makehuman_skin, textures)])}
 
     skins = _cached(folder, read_skins)["skins"]
-    ict = _cached(archive, lambda: asdict(read_ict(archive)))
+    ict: dict[str, Any] = _cached(archive, lambda: asdict(read_ict(archive)))
+    ict["name"] = str(ict["name"])
     styles = sorted((human / "meshes" / "base" / "hair").iterdir())
     worlds = sorted((folder / "worlds").glob("*.exr"))
     takes = [read_take(folder / "motion" / n) for n in ([TEST_TAKE] if test else TRAINING_TAKES)]
     return Library(
-        families=[makehuman(), Family(**{**ict, "name": "ict"})],
+        families=[makehuman(), Family(**ict)],
         skins=[skin for index, skin in enumerate(skins) if (index % 7 == 3) == test],
         hair=[read_hair(style, human / "textures" / "hair") for style in styles],
         worlds=[read_world(path) for path in worlds if (path.stem in TEST_WORLDS) == test],
@@ -70,7 +72,7 @@ def load_library(folder: Path | None, test: bool = False) -> Library:
     )
 
 
-def _cached(source: Path, read: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def _cached(source: Path, read: Callable[[], dict[str, Array]]) -> dict[str, Array]:
     """Keep what takes half a minute to read, until its source or the code that reads it changes."""
     digest = hashlib.sha256(f"{source.resolve()} {source.stat().st_mtime}".encode())
     for module in ("ict", "photographs", "chart", "family"):

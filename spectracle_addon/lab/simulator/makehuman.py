@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import Floats, Integers
+from ...arrays import Array, Floats, Integers
 from ...face.shapes import NAMES
 from .family import LANDMARKS, Family, nearest
 from .meshes import Obj, compact, faces_within, from_y_up, read_obj
@@ -41,7 +41,7 @@ def millimetres(key: str) -> Floats:
     return stored(key).astype(np.float32) * STEP_MM
 
 
-def stored(key: str) -> np.ndarray:
+def stored(key: str) -> Array:
     """Return one array of `FILE`.
 
     Beside the family's are `base`, its vertices on the base mesh; `body`,

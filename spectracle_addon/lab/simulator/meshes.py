@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Integers
+from ...arrays import Array, Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Obj:
     faces: Integers
     uv: Floats
     """(faces, 4, 2), from the texture's top left."""
-    groups: np.ndarray
+    groups: Array
     """(faces,) the name of each face's group."""
 
 
@@ -59,7 +59,7 @@ def grid_faces(rows: int, columns: int) -> Integers:
     """Return the quads of a tube of `rows` rings, each of `columns` vertices."""
     index = np.arange(rows * columns).reshape(rows, columns)
     beside = np.roll(index, -1, axis=1)
-    return np.stack([index[:-1], index[1:], beside[1:], beside[:-1]], -1).reshape(-1, 4)
+    return np.reshape(np.stack([index[:-1], index[1:], beside[1:], beside[:-1]], -1), (-1, 4))
 
 
 def sphere(rings: int, columns: int) -> tuple[Floats, Integers]:

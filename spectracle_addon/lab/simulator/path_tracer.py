@@ -23,7 +23,7 @@ class PathTracer:
     def __init__(self, parts: Sequence[Part], world: World, samples: int) -> None:
         self.world = world
         light = cv2.resize(world.panorama, LIGHT_SIZE, interpolation=cv2.INTER_AREA)
-        self._cycles = Cycles(parts, light, samples)
+        self._cycles = Cycles(parts, np.asarray(light), samples)
 
     def render(
         self,

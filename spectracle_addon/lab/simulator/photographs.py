@@ -10,6 +10,7 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 
 from ...arrays import Floats, Image
+from ...headset.views import cut
 from .chart import flatten, positions
 from .family import LANDMARKS
 from .makehuman import makehuman, stored
@@ -17,8 +18,8 @@ from .meshes import ramp
 from .skin import SIZE, regions
 
 # Points of the Face Research Lab London Set's template, in the order of `LANDMARK_NAMES`.
-_TEMPLATE = ([50, 56], [54, 55, 60], [170, 172], [90], [96, 101], [106], [129])
-_TEMPLATE += ([23], [27], [25], [32], [93], [22], [18], [20], [29], [87])
+_TEMPLATE = [[50, 56], [54, 55, 60], [170, 172], [90], [96, 101], [106], [129]]
+_TEMPLATE += [[23], [27], [25], [32], [93], [22], [18], [20], [29], [87]]
 # More of its points, for the right side and then the left, with their place on the base head.
 _OUTLINE = {
     (109, 112): (69, -4),
@@ -49,7 +50,7 @@ def portrait_skin(photograph: Path) -> Image:
     warp = RBFInterpolator([*LANDMARKS[:, ::2], *outline], found, smoothing=1)
     head = positions(SIZE)
     pixels = warp(head[..., ::2].reshape(-1, 2)).reshape(SIZE, SIZE, 2).astype(np.float32)
-    skin = _neutral(cv2.remap(image, pixels, None, cv2.INTER_LINEAR))
+    skin = _neutral(cut(image, pixels))
     # The portrait sees the sides of the head only at a slant, with hair and backdrop beside them.
     depth = head[..., 1] + np.maximum(-75 - head[..., 2], 0) * 0.7
     return _faded(skin, ramp(depth, 48, 28) * ramp(head[..., 2], 58, 42))
@@ -59,7 +60,7 @@ def makehuman_skin(texture: Path) -> Image:
     """Return the head's share of one of MakeHuman's body textures."""
     image, head = cv2.imread(str(texture)), positions(SIZE)
     pixels = flatten(makehuman(), stored("uv"), SIZE) * len(image) - 0.5
-    skin = _neutral(cv2.remap(image, pixels, None, cv2.INTER_CUBIC))
+    skin = _neutral(cut(image, pixels))
     # The texture is cut around the neck and down the back of the head.
     return _faded(skin, ramp(head[..., 1], 100, 75) * ramp(head[..., 2], -135, -120))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Floats
+from ...arrays import Floats, Integers
 from ...face.part import Part
 from .colours import linear
 from .meshes import joined, sphere
@@ -22,19 +22,19 @@ def random_props(skin: Floats, rng: np.random.Generator) -> list[Part]:
     return parts
 
 
-def _blob(centre: Floats, radii: Floats, turn: Rotation) -> tuple[Floats, np.ndarray]:
+def _blob(centre: Floats, radii: Floats, turn: Rotation) -> tuple[Floats, Integers]:
     points, faces = sphere(12, 16)
     return turn.apply(points * radii) + centre, faces
 
 
-def _shoulders(rng: np.random.Generator) -> list[tuple[Floats, np.ndarray]]:
+def _shoulders(rng: np.random.Generator) -> list[tuple[Floats, Integers]]:
     turn = Rotation.from_euler("zy", rng.normal(0, [25, 5]), degrees=True)
     radii = np.array([215, 105, 110]) * rng.uniform(0.9, 1.1, 3)
     chest = _blob(np.array([0, 95, -420]), np.array([175, 135, 230]), turn)
     return [_blob(np.array([0, 110, -270]), radii, turn), chest]
 
 
-def _hand(rng: np.random.Generator) -> list[tuple[Floats, np.ndarray]]:
+def _hand(rng: np.random.Generator) -> list[tuple[Floats, Integers]]:
     palm = np.array([rng.choice([-1, 1]), 1, 1]) * rng.uniform([20, -90, -220], [110, -30, -175])
     turn = Rotation.from_rotvec(rng.normal(0, 0.4, 3))
     fingers = [palm + turn.apply([across, 0, 65]) for across in (-30, -10, 10, 30)]
@@ -44,7 +44,7 @@ def _hand(rng: np.random.Generator) -> list[tuple[Floats, np.ndarray]]:
     ]
 
 
-def _visor(rng: np.random.Generator) -> list[tuple[Floats, np.ndarray]]:
+def _visor(rng: np.random.Generator) -> list[tuple[Floats, Integers]]:
     height, level = rng.uniform(2, 9), Rotation.identity()
     front = _blob(rng.uniform([0, -34, 14], [0, -24, 42]), np.array([74, 3, height]), level)
     arms = [np.array([side * 77, 40, rng.uniform(0, 14)]) for side in (1, -1)]

@@ -75,7 +75,7 @@ def _family(path: Path, marks: Floats) -> Family:
     eyeballs = np.arange(len(used), len(order)).reshape(2, -1)
     no_modes = np.zeros((0, *points.shape), np.float32)
     whole = Family(
-        "rocketbox", points, no_modes, shapes, aligned, landmarks, *[faces] * 3, eyeballs
+        "rocketbox", points, no_modes, shapes, aligned, landmarks, faces, faces, faces, eyeballs
     )
     x, y, z = np.moveaxis(aligned[faces], -1, 0)
     hidden = depth_under_skin(whole)[faces] > 4

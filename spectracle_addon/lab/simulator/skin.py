@@ -120,7 +120,7 @@ def paint_skin(
         first, second = (photographs[i] for i in rng.integers(len(photographs), size=2))
         share = min(rng.uniform(0.5, 1.5), 1)
         mixed = cv2.addWeighted(first, share, cv2.flip(second, 1), 1 - share, 0)
-        colours = cv2.transform(mixed.astype(np.float32), np.diag(base / 128))
+        colours: Image = cv2.transform(mixed.astype(np.float32), np.diag(base / 128))
     else:
         colours = np.full((size, size, 3), base, np.float32)
 

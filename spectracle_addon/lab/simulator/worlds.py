@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats
+from ...headset.views import cut
 from .meshes import unit
 
 LAMPS = 7
@@ -63,16 +64,14 @@ def invented_world(rng: np.random.Generator) -> World:
     """Return a cluttered room: patches of any colour, and a few lamps."""
     height, width = 256, 512
     wash = rng.uniform(0.1, 1, (3, 4, 1)) * rng.uniform(0.75, 1, (3, 4, 3))
-    panorama = cv2.resize(wash.astype(np.float32), (width, height))
+    panorama = np.asarray(cv2.resize(wash, (width, height)), np.float32)
     for _ in range(rng.integers(15, 160)):
-        centre = rng.uniform(0, (width, height))
-        corners = cv2.boxPoints(
-            (centre, rng.exponential(28, 2), rng.choice([0, rng.uniform(0, 90)]))
-        )
+        centre, size = rng.uniform(0, (width, height)).tolist(), rng.exponential(28, 2).tolist()
+        corners = cv2.boxPoints((centre, size, rng.choice([0, rng.uniform(0, 90)])))
         colour = rng.uniform(0.1, 1) ** 2 * rng.uniform(rng.choice([0.2, 0.75]), 1, 3)
         cv2.fillConvexPoly(panorama, corners.astype(np.int32), colour.tolist())
     for _ in range(rng.integers(0, 4)):
-        radius, (x, y) = int(rng.integers(4, 26)), rng.integers(0, (width, height * 0.6))
+        radius, (x, y) = int(rng.integers(4, 26)), rng.integers(0, (width, height * 3 // 5))
         colour = rng.exponential(4500) / radius**2 * rng.uniform(0.75, 1, 3)
         cv2.circle(panorama, (int(x), int(y)), radius, colour.tolist(), cv2.FILLED)
     return World("invented", panorama)
@@ -126,11 +125,10 @@ def _panorama_places(size: int) -> Floats:
 
 def _places(directions: Floats) -> Floats:
     x, y, z = np.moveaxis(np.clip(directions, -1, 1), -1, 0)
-    return np.stack([1 - np.arctan2(y, x) / np.pi, np.arccos(z) / np.pi], -1).astype(np.float32)
+    return np.asarray(
+        np.stack([1 - np.arctan2(y, x) / np.pi, np.arccos(z) / np.pi], -1), np.float32
+    )
 
 
 def _sample(panorama: Floats, places: Floats) -> Floats:
-    pixels = places * len(panorama) - 0.5
-    return np.asarray(
-        cv2.remap(panorama, pixels, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    )
+    return cut(panorama, places * len(panorama) - 0.5, cv2.BORDER_REPLICATE)

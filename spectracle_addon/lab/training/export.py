@@ -65,7 +65,7 @@ class _Graph:
         return self.add("Reshape", self.add("Slice", source, [start], [self.used]), shape), start
 
     def serialised(
-        self, inputs: dict[str, list[Any]], outputs: dict[str, list[Any]], facts: dict[str, Any]
+        self, inputs: dict[str, Any], outputs: dict[str, Any], facts: dict[str, Any]
     ) -> bytes:
         given, returned = (
             [

@@ -136,6 +136,7 @@ def _optimise(
     recipe = repr({**asdict(settings), "epochs": None, "cache": None, "processes": ranks})
 
     first = 0
+    holders: list[Net | torch.optim.Optimizer] = [net, *optimisers]
     if checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)
         if state["recipe"] != recipe:
@@ -144,7 +145,7 @@ def _optimise(
                 "Repeat its command, or delete the folder."
             )
         first = state["step"]
-        for holder, saved in zip([net, *optimisers], state["holders"], strict=True):
+        for holder, saved in zip(holders, state["holders"], strict=True):
             holder.load_state_dict(saved)
         notify(f"Carrying on from step {first} of {steps}.")
 
@@ -170,9 +171,9 @@ def _optimise(
             mean_loss += (loss.item() - mean_loss) / min(step - first + 1, 100)
             bar.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
             if not rank and time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                holders = [holder.state_dict() for holder in (net, *optimisers)]
+                saved = [holder.state_dict() for holder in holders]
                 with replacing(checkpoint) as scratch:
-                    torch.save({"recipe": recipe, "step": step + 1, "holders": holders}, scratch)
+                    torch.save({"recipe": recipe, "step": step + 1, "holders": saved}, scratch)
                 saved_at = time.monotonic()
                 if bar.disable:
                     notify(f"Step {step + 1} of {steps}: loss {mean_loss:.3f}")

@@ -1,5 +1,6 @@
 """What training minimises. Targets have the layout of the outputs, with NaN where unknown."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 
@@ -31,7 +32,7 @@ def side_offsets() -> Floats:
 
 def paper(logits: Tensor, weights: Tensor, known: Tensor) -> Tensor:
     """|p - y| * 50^y (section 2.2.4 of the paper)."""
-    return ((logits.sigmoid() - weights).abs() * 50**weights * known).mean(1)
+    return ((logits.sigmoid() - weights).abs() * (weights * math.log(50)).exp() * known).mean(1)
 
 
 def balanced(logits: Tensor, weights: Tensor, known: Tensor) -> Tensor:

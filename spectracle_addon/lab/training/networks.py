@@ -113,7 +113,7 @@ class Net(nn.Module):
         self.last = Layer(Form(width, OUTPUTS, relu=False), batch_norm=False)
         self.hidden = nn.ModuleList(self.layers[:-1])
         with torch.no_grad():
-            self.last.weight *= 0.1
+            self.last.weight.mul_(0.1)
             self.last.folded()[1][WEIGHTS] = -2  # Most shapes are near rest most of the time.
 
     @property

@@ -1,0 +1,40 @@
+import bpy
+import pytest
+
+from spectracle_addon.assets import DEMO_LABELS, RIG_OBJECT
+from spectracle_addon.cameras.footage import open_footage
+from spectracle_addon.cli import demo, main
+from spectracle_addon.evaluation.scores import score_take
+from spectracle_addon.formats.takes import read_take
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(demo, "HEIGHT", 48)
+        assert main(["demo", "-o", str(folder)]) == 0
+    return folder
+
+
+def test_the_shipped_model_beats_a_constant_pose_on_a_cycles_render(output):
+    score = score_take(read_take(DEMO_LABELS), read_take(output / "demo.csv"))
+    assert score.error_mm["all"] < 0.75 * score.constant_mm["all"]
+    assert score.mean_r > 0.55
+
+
+@pytest.mark.parametrize(("seconds", "shape"), [(1.0, "eyeBlink"), (3.4, "jaw")])
+def test_the_wearers_left_is_the_characters_left(output, seconds, shape):
+    bpy.ops.wm.open_mainfile(filepath=str(output / "demo.blend"))
+    scene = bpy.context.scene
+    scene.frame_set(scene.frame_start + round(seconds * scene.render.fps))
+    keys = bpy.data.objects[RIG_OBJECT].data.shape_keys.key_blocks
+    assert keys[f"{shape}Left"].value > 0.4
+    assert keys[f"{shape}Right"].value < 0.25
+
+
+def test_the_video_shows_the_head_moving_beside_the_cameras(output):
+    pictures = [frame.images[0] for frame in open_footage([output / "demo.mp4"], pair=False)]
+    assert len(pictures) == 120
+    assert pictures[0].shape == (48, 144, 3)
+    assert abs(pictures[0][:, 96:].astype(int) - pictures[63][:, 96:]).max() > 40

@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from support.wearers import frames_of, plain_shot
+
+from spectracle_addon.cameras.frame import Frame
+from spectracle_addon.face.shapes import INDEX, opposite
+from spectracle_addon.headset.mount import default_mount
+from spectracle_addon.headset.tracker import PATIENCE, HeadsetTracker
+from spectracle_addon.lab.simulator.lenses import seated
+from spectracle_addon.models.network import FOLDER, Network
+from spectracle_addon.refusal import Refusal
+
+OPEN_JAW = {"jawOpen": 0.7, "eyeBlink": 1}
+
+
+@pytest.fixture(scope="module")
+def open_jaw():
+    return frames_of(plain_shot([OPEN_JAW]))[0]
+
+
+def weights_of(frame, **options):
+    return HeadsetTracker(**options).track(frame).weights
+
+
+@pytest.mark.parametrize("name", ["eyeBlink", "mouthSmile", "jaw", "mouth", "eyeLookOut"])
+@pytest.mark.parametrize("side", ["Left", "Right"])
+def test_one_side_arrives_on_that_side(name, side):
+    weights = weights_of(frames_of(plain_shot([np.eye(52)[INDEX[name + side]]]))[0])
+    assert weights[INDEX[name + side]] > 0.3
+    assert weights[INDEX[opposite(name + side)]] < weights[INDEX[name + side]] / 2
+
+
+def test_a_pushed_out_lower_lip_is_no_tongue():
+    shot = plain_shot([{"mouthShrugLower": 1}, {"tongueOut": 1, "jawOpen": 0.4}])
+    lip, tongue = (weights_of(frame)[INDEX["tongueOut"]] for frame in frames_of(shot))
+    assert lip < 0.1
+    assert tongue > 0.6
+
+
+def test_the_views_find_a_face_that_is_not_where_the_mount_says():
+    mount = seated(default_mount(), np.full((2, 3), 6), np.full((2, 3), 10))
+    weights = weights_of(frames_of(plain_shot([OPEN_JAW], mount))[0])
+    assert weights[INDEX["jawOpen"]] == pytest.approx(0.7, abs=0.25)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda image: cv2.resize(image, (1283, 1283)),
+        lambda image: cv2.copyMakeBorder(image, 0, 0, 53, 53, cv2.BORDER_CONSTANT),
+        lambda image: image // 2,
+    ],
+    ids=["larger", "wider", "dimmer"],
+)
+def test_the_cameras_picture_format_hardly_matters(open_jaw, change):
+    changed = replace(open_jaw, images=tuple(map(change, open_jaw.images)))
+    assert np.abs(weights_of(changed) - weights_of(open_jaw)).mean() < 0.02
+
+
+@pytest.mark.parametrize("level", [0, 90, 255])
+def test_a_covered_lens_gives_no_weights(level):
+    noise = np.random.default_rng(0).normal(level, 3, (400, 400, 3))
+    blank = np.clip(noise, 0, 255).astype(np.uint8)
+    assert np.isnan(weights_of(Frame(0, (blank, blank)))).all()
+
+
+def test_an_empty_room_gives_no_weights():
+    shot = plain_shot([{}] * 8, seed=3)
+    far_away = seated(default_mount(), np.tile([0, -3000, 0], (2, 1)), np.zeros((2, 3)))
+    tracker = HeadsetTracker()
+    frames = frames_of(replace(shot, mount=far_away))
+    assert all(np.isnan(tracker.track(frame).weights).all() for frame in frames)
+
+
+@pytest.mark.parametrize("lost", [None, np.zeros((320, 320, 3), np.uint8)], ids=["gone", "dark"])
+def test_one_camera_carries_on_and_says_so(open_jaw, lost):
+    remarks = []
+    tracker = HeadsetTracker(notify=remarks.append)
+    for _ in range(2 * PATIENCE):
+        weights = tracker.track(replace(open_jaw, images=(lost, open_jaw.images[1]))).weights
+    assert weights[INDEX["eyeBlinkLeft"]] == weights[INDEX["eyeBlinkRight"]] > 0.6
+    assert len(remarks) == 1
+    assert "left camera" in remarks[0]
+
+
+def test_another_kind_of_model_is_refused():
+    with pytest.raises(Refusal, match="not a headset model"):
+        HeadsetTracker(Network.load(FOLDER / "face_mesh.onnx"))

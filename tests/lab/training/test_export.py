@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+
+from spectracle_addon.headset.model import FILE, INPUT, OUTPUT
+from spectracle_addon.headset.sides import OUTPUTS, WEIGHTS
+from spectracle_addon.lab.training import losses
+from spectracle_addon.lab.training.export import export
+from spectracle_addon.lab.training.networks import SMALL, Net, from_flat_parameters
+from spectracle_addon.models.descent import EMPHASIS, TARGETS, Descent, parameters_of
+from spectracle_addon.models.network import Network
+
+PICTURES = np.random.default_rng(0).normal(size=(4, 160, 80, 3)).astype(np.float32)
+
+
+@pytest.fixture(scope="module")
+def net():
+    torch.manual_seed(0)
+    net = Net(SMALL)
+    for _ in range(20):  # Give the batch norms statistics to fold.
+        net(torch.from_numpy(PICTURES))
+    return net.eval()
+
+
+def in_torch(net):
+    return net(torch.from_numpy(PICTURES))
+
+
+def in_onnx(network):
+    return network.run([OUTPUT], {INPUT: PICTURES})[0]
+
+
+def test_onnx_agrees_with_torch(net):
+    expected = in_torch(net).detach().numpy()
+    assert expected.std(axis=0).min() > 1e-3
+    assert in_onnx(Network(export(net, {}))) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_shipped_model_is_small_and_loads_back_into_torch():
+    shipped = Network.load(FILE)
+    again = from_flat_parameters(SMALL, parameters_of(shipped))
+    assert in_torch(again).detach().numpy() == pytest.approx(in_onnx(shipped), rel=1e-3, abs=1e-3)
+    assert len(shipped.content) <= 8_000_000
+    assert shipped.facts["origin"]["examples"] >= 100_000
+
+
+def test_the_gradient_graph_agrees_with_torch(net):
+    network = Network(export(net, {}))
+    targets = torch.rand(len(PICTURES), OUTPUTS)
+    emphasis = (torch.rand_like(targets) < 0.8).float()
+    folded = from_flat_parameters(SMALL, parameters_of(network))
+    outputs = in_torch(folded)
+    loss = losses.balanced(outputs[:, WEIGHTS], targets[:, WEIGHTS], emphasis[:, WEIGHTS]).sum()
+    (loss + (emphasis * (outputs - targets) ** 2)[:, WEIGHTS.stop :].sum() / 2).backward()
+    slopes = [
+        g for layer in folded.layers for g in (layer.shaped(layer.weight.grad), layer.bias.grad)
+    ]
+    expected = torch.cat([slope.flatten() for slope in slopes]).numpy()
+
+    inputs = {INPUT: PICTURES, TARGETS: targets.numpy(), EMPHASIS: emphasis.numpy()}
+    found = Descent(network).gradient(inputs)
+    assert np.linalg.norm(found - expected) < 1e-3 * np.linalg.norm(expected)
+
+
+def test_the_papers_loss_weighs_an_active_shape_50_times():
+    half = torch.zeros(2, 1)
+    loss = losses.paper(half, torch.tensor([[0.0], [1.0]]), torch.ones(2, 1))
+    assert loss.tolist() == pytest.approx([0.5, 25])
