@@ -70,7 +70,7 @@ def with_glasses(wearer: Wearer, rng: np.random.Generator, headset: bool = False
 
 
 def degraded(image: Image, rng: np.random.Generator) -> Image:
-    """Return a picture as a cheaper, further or worse set camera would take it, at the same size."""
+    """Return a picture as a cheaper or further camera would take it, at the same size."""
     size = image.shape[1::-1]
     scale = min(rng.uniform(0.25, 1.1), 0.8)
     image = cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA if scale < 0.45 else 1)

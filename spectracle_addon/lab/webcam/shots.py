@@ -12,7 +12,6 @@ from ...capture.clips import writing_clip
 from ...face.rotation import from_matrix, head_pose
 from ...face.take import Take
 from ...formats.takes import read_take
-from ...webcam.pose import Lens
 from ..simulator.bench import TONES, VALIDATION_TONES
 from ..simulator.expressions import random_expressions
 from ..simulator.library import TEST_TAKE, TRAINING_TAKES, Library, load_library
@@ -23,14 +22,16 @@ from ..simulator.wearer import Wearer
 from ..simulator.worlds import World
 from .scenes import frontal_camera, head_rotation, random_performer, room_rotation
 
-SIZE = 400
-POSITION = np.array([0.0, 470, 35])
+SIZE = 320
+FOCAL = 1.5
+"""Frame heights. The head is on the optical axis, so no tracker needs to know it."""
+POSITION = np.array([0.0, 500, 0])
 """Where the head is, in mm from the lens."""
 SWAY_DEGREES = np.array([30, 12, 8])
 SWAY_PERIODS = np.array([23, 14, 31])
 """Frames."""
-SET_FRAMES = 60
-SET_WEARERS = 6
+SET_FRAMES = 50
+SET_WEARERS = 4
 
 Clips = Iterator[tuple[str, str, "FrontalShot"]]
 
@@ -62,7 +63,7 @@ class FrontalShot:
             render = Rasteriser(self.wearer.parts, self.world).render
         for weights, rotation in zip(self.take.weights, self.rotations, strict=True):
             camera, turn = (
-                frontal_camera(rotation, POSITION, Lens(1, 1).focal),
+                frontal_camera(rotation, POSITION, FOCAL),
                 self.room @ rotation,
             )
             (light,) = render(self.wearer.posed(weights), turn, [camera], (self.size, self.size))
