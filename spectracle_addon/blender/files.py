@@ -20,6 +20,7 @@ from .rig.character import Character
 from .rig.mapping import Mapping
 from .rig.matching import characters_in, fit, mapping_of, unmatched
 from .rig.overrides import make_editable
+from .rig.vrm import name_targets
 
 READ = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
 WRITTEN = (".blend", ".glb", ".fbx")
@@ -69,6 +70,7 @@ def open_rig(path: Path, fps: float | None = None) -> Any:
                 bpy.ops.import_scene.fbx(filepath=name)
             else:
                 bpy.ops.import_scene.gltf(filepath=name)
+                name_targets(path)
     _set_frame_rate(fps)
     context: Any = bpy.context
     context.view_layer.update()

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import bpy.utils.previews
 
-from . import user_files
+from . import face_mesh, user_files
 from .live import loop
 from .live.status import now
 from .ui import capture_operators, main_panel, rig_operators, sections, settings, take_operators
@@ -27,6 +27,8 @@ def register(main: Callable[[Sequence[str]], int]) -> None:
                 undo.callback(bpy.utils.unregister_class, each)
         _attach(undo, bpy.types.Scene, "spectracle", settings.SpectracleSettings)
         _attach(undo, bpy.types.WindowManager, "spectracle_output", settings.SpectracleOutput)
+        face_mesh.register()
+        undo.callback(face_mesh.unregister)
         for menu, entry in (
             (bpy.types.TOPBAR_MT_file_import, take_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, take_operators.draw_export),

@@ -1,7 +1,5 @@
 """Every difference between Blender 4.2 and 5.2 that Spectracle meets."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -70,19 +68,6 @@ def trim_strip(strip: Any, first: int, last: int) -> None:
     left, right = ("left_handle", "right_handle") if renamed else _OLD_HANDLES
     setattr(strip, left, max(first, getattr(strip, left)))
     setattr(strip, right, min(last + 1, getattr(strip, right)))
-
-
-@contextmanager
-def sequencing(workspace: Any, scene: Any) -> Iterator[None]:
-    """Point the sequencer at a scene. From 5.0 on it has a scene of its own."""
-    if bpy.app.version < (5, 0, 0):
-        yield
-        return
-    earlier, workspace.sequencer_scene = workspace.sequencer_scene, scene
-    try:
-        yield
-    finally:
-        workspace.sequencer_scene = earlier or scene
 
 
 def path_property(name: str, description: str) -> Any:

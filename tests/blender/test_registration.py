@@ -12,11 +12,11 @@ ROOT = Path(__file__).parents[2]
 
 def test_enabling_loads_no_heavy_library():
     program = """
-import sys, bpy, spectracle_addon
+import os, sys, bpy, spectracle_addon
 before = set(sys.modules)
 spectracle_addon.register()
-print("loaded", sorted({"numpy", "cv2", "onnxruntime"} & set(sys.modules) - before))
-spectracle_addon.unregister()
+print("loaded", sorted({"numpy", "cv2", "onnxruntime"} & set(sys.modules) - before), flush=True)
+os._exit(0)  # The 4.2 module crashes on leaving, once any add-on has been enabled.
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert b"loaded []" in result.stdout

@@ -1,3 +1,6 @@
+import json
+import struct
+
 import bpy
 import numpy as np
 import pytest
@@ -42,6 +45,22 @@ def test_each_kind_of_rig_file_is_baked(folder, suffix):
     assert bake(written.rename(written.with_suffix(suffix)), "--fps", "30") == 0
     face = reopened(folder / "out.blend")
     assert sliders(face, 21) == pytest.approx(waving().weights[20], abs=1e-4)
+
+
+def test_an_older_vrm_with_its_key_names_on_primitives_is_baked(folder):
+    add_face()
+    save(folder / "rig.glb")
+    content = (folder / "rig.glb").read_bytes()
+    end = 20 + struct.unpack_from("<I", content, 12)[0]
+    document = json.loads(content[20:end])
+    (mesh,) = document["meshes"]
+    mesh["primitives"][0]["extras"] = mesh.pop("extras")
+    text = json.dumps(document, separators=(",", ":")).encode().ljust(end - 20)
+    (folder / "rig.vrm").write_bytes(content[:20] + text + content[end:])
+    assert bake("rig.vrm", "--fps", "30") == 0
+    assert sliders(reopened(folder / "out.blend"), 21) == pytest.approx(
+        waving().weights[20], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx"])
@@ -147,7 +166,7 @@ def test_other_peoples_characters_need_no_mapping(folder, reference_data, name):
     write_take(held(angles=(0, 0, 0), jawOpen=0.7, eyeBlinkLeft=1), folder / "take.csv")
     assert bake(reference_data / "avatars" / name) == 0
     face = next(each for each in open_rig(folder / "out.blend").objects if each.type == "MESH")
-    keys = face.data.shape_keys.key_blocks.keys()
+    keys = face.data.shape_keys.key_blocks.keys()[1:]
     moved = {
         key[-7:]: value for key, value in zip(keys, sliders(face, 2, keys), strict=True) if value
     }

@@ -10,7 +10,7 @@ from spectracle_addon import assets
 
 BLENDERS_OWN = ("bpy", "numpy", "requests", "urllib3", "idna", "certifi", "charset", "zstandard")
 PROGRAM = """
-import importlib.util, sys
+import importlib.util, os, sys
 import bpy
 assert not importlib.util.find_spec("cv2") and not importlib.util.find_spec("onnxruntime")
 bpy.ops.extensions.package_install_files(
@@ -23,6 +23,7 @@ for frame in range(1, round(bpy.data.actions[0].frame_range[1])):
     scene.frame_set(frame)
     openings.append(scene.spectracle.character.data.shape_keys.key_blocks["jawOpen"].value)
 print("the jaw moves:", max(openings) - min(openings) > 0.1, flush=True)
+os._exit(0)  # The 4.2 module crashes on leaving, once any add-on has been enabled.
 """
 
 

@@ -78,6 +78,10 @@ def first_capture():
     press(bpy.ops.spectracle.record)
     yield from drawn("3-countdown")
     yield from until(lambda: session.recording.seconds > 6)
+    scene = bpy.context.scene
+    print(
+        "The timeline lags by", session.recording.seconds - scene.frame_current / scene.render.fps
+    )
     assert window().screen.is_animation_playing
     yield from drawn("4-recording")
     window().event_simulate("ESC", "PRESS", x=300, y=400)

@@ -52,6 +52,8 @@ class Baked:
     """The new action's name."""
     first: int
     last: int
+    zero: float
+    """The frame on which the take's time 0 falls."""
     origin: float
     """The frame of the take's first sample, whether or not it was trimmed away."""
     curves: int
@@ -107,7 +109,7 @@ def bake(take: Take, rig: Rig, scene: Any, options: Options) -> Baked:
             make_room(owner, min(scene.frame_start, first), scene.frame_end)
         keys += _write(owner, actions[-1], frames, columns, options)
     origin = zero + float(take.times[0]) * frame_rate(scene)
-    return Baked(actions[0].name, first, last, origin, int(wanted.sum()), keys)
+    return Baked(actions[0].name, first, last, zero, origin, int(wanted.sum()), keys)
 
 
 def _frames(take: Take, start: int, rate: float, options: Options) -> Floats:

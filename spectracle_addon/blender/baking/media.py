@@ -1,7 +1,6 @@
 """Bringing the footage's sound and picture into the scene, in step with a baked take."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from math import pi
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ...cameras.container import stream_starts
 from ..rig.character import Character
-from ..versions import new_curves, sequencer_strips, sequencing, trim_strip
+from ..versions import new_curves, sequencer_strips, trim_strip
 from .bake import Baked, frame_rate
 from .curves import write_keys
 from .layers import MARK
@@ -26,18 +26,30 @@ def video_in(inputs: Sequence[str]) -> Path | None:
 
 def add_sound(video: Path, scene: Any, baked: Baked) -> None:
     """Add the video's sound, if it has any, and mute that of the takes which this one replaces."""
-    _, sounds = _import(video, scene, round(baked.origin))
-    for strip in sequencer_strips(scene):
+    if not bpy.app.build_options.audaspace:
+        return
+    # Blender plays a sound from its first sample, even if the file holds it back. Its own importer
+    # allows for that, but misses by up to two frames.
+    starts = stream_starts(video)
+    delay = max(starts.sound - starts.picture, 0) if starts and starts.sound else 0
+    frame = round(baked.zero + delay * frame_rate(scene))
+    strips = sequencer_strips(scene)
+    for strip in strips:
         strip.mute |= MARK in strip
-    for strip in sounds:
-        strip[MARK] = True
-        trim_strip(strip, baked.first, baked.last)
-        scene.sync_mode = "AUDIO_SYNC"
+    strip = strips.new_sound(video.stem, str(video), _free_channel(strips), frame)
+    if not strip.sound.samplerate:  # The video is silent.
+        sound = strip.sound
+        strips.remove(strip)
+        bpy.data.sounds.remove(sound)
+        return
+    strip[MARK] = True
+    trim_strip(strip, baked.first, baked.last)
+    scene.sync_mode = "AUDIO_SYNC"
 
 
 def add_reference(video: Path, scene: Any, baked: Baked, character: Character) -> None:
     """Stand the video beside the character, as an image that only the viewport shows."""
-    rate, _ = _import(video, scene, baked.first, sound=False)
+    rate = _rate_of(video, scene)
     if not rate:
         return
     screen: Any = bpy.data.objects.new(f"{baked.name} Footage", None)
@@ -61,39 +73,14 @@ def add_reference(video: Path, scene: Any, baked: Baked, character: Character) -
     write_keys(curve, frames, pictures - (frames - baked.first))
 
 
-def _import(video: Path, scene: Any, frame: int, *, sound: bool = True) -> tuple[float, list[Any]]:
-    """Import a video, and return its frame rate (0 if unreadable) and its sound strips.
-
-    Only Blender's own operator allows for sound that starts before or after the picture.
-    """
+def _rate_of(video: Path, scene: Any) -> float:
+    """Return the frame rate by which Blender numbers a video's pictures; 0 if it cannot read it."""
     strips = sequencer_strips(scene)
-    earlier = {strip.name for strip in strips}
-    with _sequencer(scene), suppress(RuntimeError):
-        bpy.ops.sequencer.movie_strip_add(
-            filepath=str(video),
-            frame_start=frame,
-            channel=max((strip.channel for strip in strips), default=0) + 1,
-            sound=sound and bpy.app.build_options.audaspace,
-            use_framerate=False,
-            set_view_transform=False,
-        )
-    rate = 0.0
-    for strip in [strip for strip in strips if strip.name not in earlier and strip.type == "MOVIE"]:
-        rate = strip.fps
-        strips.remove(strip)  # It would take the scene's place in renders.
-    return rate, [strip for strip in strips if strip.name not in earlier]
+    strip = strips.new_movie(video.stem, str(video), _free_channel(strips), 1)
+    rate = float(strip.fps)
+    strips.remove(strip)
+    return rate
 
 
-@contextmanager
-def _sequencer(scene: Any) -> Iterator[None]:
-    """Borrow an area as a sequencer, without proxy files being built beside the footage."""
-    context: Any = bpy.context
-    window = context.window or context.window_manager.windows[0]
-    area, preferences = window.screen.areas[0], context.preferences
-    earlier = area.ui_type, preferences.system.sequencer_proxy_setup, preferences.is_dirty
-    area.ui_type, preferences.system.sequencer_proxy_setup = "SEQUENCE_EDITOR", "MANUAL"
-    try:
-        with sequencing(window.workspace, scene), context.temp_override(window=window, area=area):
-            yield
-    finally:
-        area.ui_type, preferences.system.sequencer_proxy_setup, preferences.is_dirty = earlier
+def _free_channel(strips: Any) -> int:
+    return max((int(strip.channel) for strip in strips), default=0) + 1

@@ -92,6 +92,7 @@ def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     return [
         (handlers.load_pre, _abandon_all),
+        (handlers.save_pre, _forget_rig),
         (handlers.undo_pre, _forget_rig),
         (handlers.redo_pre, _forget_rig),
         (handlers.frame_change_pre, _before_frame),

@@ -28,7 +28,7 @@ class Recording:
             self.limit = (settings.range_last - self.start + 1) / frame_rate(scene)
         self.ending = False
         self._plays = settings.play_timeline
-        self._sync_mode: str | None = None
+        self._playing = False
         if self._plays:
             _pause()
             scene.frame_set(self.start)
@@ -39,18 +39,17 @@ class Recording:
         return time.perf_counter() - self.begins
 
     def tick(self, scene: Any) -> None:
-        if self._plays and self._sync_mode is None and self.seconds >= 0:
-            # Playing every frame would let a slow viewport fall behind the performer.
-            self._sync_mode, scene.sync_mode = scene.sync_mode, "AUDIO_SYNC"
+        if self._plays and not self._playing and self.seconds >= 0:
+            self._playing = True
             scene.frame_set(self.start + round(self.seconds * frame_rate(scene)))
             with in_window():
-                bpy.ops.screen.animation_play()
+                # Playing every frame would let a slow viewport fall behind the performer.
+                bpy.ops.screen.animation_play(sync=True)
 
-    def stop_timeline(self, scene: Any) -> None:
-        if self._sync_mode is not None:
+    def stop_timeline(self) -> None:
+        if self._playing:
             _pause()
-            scene.sync_mode, self._sync_mode = self._sync_mode, None
-        self._plays = False
+        self._plays = self._playing = False
 
 
 def bake_recording(path: Path, scene: Any, start: int | None = None) -> str:

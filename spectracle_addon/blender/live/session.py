@@ -117,7 +117,7 @@ class Session:
         """Ask the worker to close the recording. It is baked when the worker answers."""
         if self.recording and not self.recording.ending:
             self.recording.ending = True
-            self.recording.stop_timeline(self.scene)
+            self.recording.stop_timeline()
             self.worker.tell("cut")
 
     def update_output(self) -> None:
@@ -167,7 +167,7 @@ class Session:
         recording, self.recording = self.recording, None
         if recording is None:
             return
-        recording.stop_timeline(scene)
+        recording.stop_timeline()
         if recording.seconds < 0 and is_empty(recording.path):
             recording.path.unlink(missing_ok=True)
             return

@@ -18,10 +18,9 @@ from ..rig.overrides import make_editable
 
 
 def character_from(scene: Any) -> Character:
-    picked = scene.spectracle.character
-    if picked is None or picked.name not in scene.objects:
+    if not scene.spectracle.has_character:
         raise Refusal("No character is chosen. Pick one, or press Add Demo Character.")
-    return Character.of(picked, scene)
+    return Character.of(scene.spectracle.character, scene)
 
 
 def rig_from(scene: Any, *, check: bool = True) -> Rig:

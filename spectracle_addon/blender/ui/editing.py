@@ -45,7 +45,7 @@ def show_mapping(scene: Any) -> None:
     view.links.clear()
     if now.session:
         now.session.release()
-    if scene.spectracle.character is None:
+    if not scene.spectracle.has_character:
         return
     _filling.active = True
     try:

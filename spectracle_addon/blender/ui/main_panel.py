@@ -75,7 +75,7 @@ class SPECTRACLE_PT_capture(Panel):
 def _draw_character(layout: Any, context: Any, settings: Any) -> None:
     layout.label(text="Character")
     layout.prop(settings, "character", text="")
-    if settings.character is None:
+    if not settings.has_character:
         layout.operator("spectracle.add_demo", icon="ADD")
         return
     view = settings.mapping
@@ -153,6 +153,10 @@ def _draw_buttons(layout: Any, settings: Any) -> None:
     if settings.source in STORED_SOURCES:
         row.operator("spectracle.bake", text="Bake File", icon="KEYINGSET")
     row.operator("spectracle.calibrate", icon="USER")
+    if settings.profile and settings.source not in ("PHONE", "DEMO"):
+        row = layout.row()
+        row.enabled = not session
+        row.prop(settings, "profile", text="", icon="USER")
 
 
 def _draw_progress(layout: Any, title: str, fraction: float) -> None:

@@ -38,5 +38,5 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def with_character(cls, context: Any) -> bool:
-        missing = context.scene.spectracle.character is None
+        missing = not context.scene.spectracle.has_character
         return cls.unless(missing, "Pick a character in the sidebar's Spectracle tab")

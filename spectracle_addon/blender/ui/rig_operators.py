@@ -35,6 +35,7 @@ class SPECTRACLE_OT_add_demo(Operator):
             appended.objects = [assets.RIG_OBJECT]
         head = appended.objects[0]
         context.collection.objects.link(head)
+        head.select_set(False)  # An outline would hide the lips and the lids.
         # The cube of a new file would hide a head that stood at the cursor.
         tops = [
             each.matrix_world.translation.z + each.dimensions.z / 2 + head.dimensions.z

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...formats.network.addresses import OUTPUT_PORTS
 from ..live.status import now
 from .drawing import Section, paragraph
 from .main_panel import draw_offline
@@ -38,7 +39,7 @@ class CharacterSection(Section):
     @classmethod
     def poll(cls, context: Any) -> bool:
         settings = context.scene.spectracle
-        return bool(settings.character and settings.mapping.shapes)
+        return bool(settings.has_character and settings.mapping.shapes)
 
 
 class SPECTRACLE_PT_shapes(CharacterSection):
@@ -50,10 +51,8 @@ class SPECTRACLE_PT_shapes(CharacterSection):
         view = settings.mapping
         layout.template_list("SPECTRACLE_UL_shapes", "", view, "shapes", view, "selected", rows=8)
         layout.prop(settings, "mirror")
-        row = layout.row(align=True)
-        row.operator("spectracle.set_neutral")
         if settings.is_property_set("neutral_head"):
-            row.operator("spectracle.clear_neutral", text="", icon="X")
+            layout.operator("spectracle.clear_neutral", icon="X")
 
 
 class SPECTRACLE_PT_mapping(CharacterSection):
@@ -138,10 +137,12 @@ class SPECTRACLE_PT_tracking(Section):
             "FILE": [*camera, "second_file", "input_fps"],
             "PHONE": ["port"],
         }
-        layout.prop(settings, "smoothing")
+        _when(layout, settings.lag_free or settings.source != "PHONE").prop(settings, "smoothing")
         layout.prop(settings, "lag_free", text="Without Lag")
         for name in by_source.get(settings.source, ()):
             layout.prop(settings, name)
+        if settings.source != "DEMO":
+            paragraph(layout, context, "Anything empty or 0 is automatic.", "INFO")
 
 
 class SPECTRACLE_PT_output(Section):
@@ -158,12 +159,15 @@ class SPECTRACLE_PT_output(Section):
             layout.prop(output, name)
         if output.enabled and not bpy.app.online_access:
             draw_offline(layout, context)
+        else:
+            port = output.port or OUTPUT_PORTS[output.protocol]
+            paragraph(layout, context, f"After Start, sends to port {port}.", "INFO")
 
 
 def _draw_link(layout: Any, link: Any, index: int) -> None:
     row = layout.row(align=True)
     row.prop(link, "target", text="", icon="BONE_DATA" if link.is_bone else "SHAPEKEY_DATA")
-    row.operator("spectracle.remove_link", text="", icon="X").index = index
+    row.operator("spectracle.remove_link", text="", icon="TRASH").index = index
     for name in ("rotation", "location") if link.is_bone else ("weight",):
         layout.row(align=True).prop(link, name)
 

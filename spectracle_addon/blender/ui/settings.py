@@ -63,8 +63,9 @@ def _character_changed(_settings: Any, context: Any) -> None:
     editing.show_mapping(context.scene)
 
 
-def _can_be_character(_settings: Any, candidate: Any) -> bool:
-    return candidate.type in ("MESH", "ARMATURE", "EMPTY")
+def _can_be_character(settings: Any, candidate: Any) -> bool:
+    in_scene = candidate.name in settings.id_data.objects
+    return in_scene and candidate.type in ("MESH", "ARMATURE", "EMPTY")
 
 
 def _output_changed(_output: Any, _context: Any) -> None:
@@ -210,6 +211,12 @@ class SpectracleSettings(bpy.types.PropertyGroup):
     use_reference: BoolProperty(
         name="Reference", description="Show a baked video beside the character, in the viewport"
     )
+
+    @property
+    def has_character(self) -> bool:
+        """A deleted character stays in the file for as long as this setting points to it."""
+        scene: Any = self.id_data
+        return bool(self.character and self.character.name in scene.objects)
 
 
 class SpectracleOutput(bpy.types.PropertyGroup):

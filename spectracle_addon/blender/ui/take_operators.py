@@ -15,7 +15,7 @@ class TakeOperator(Operator):
     def choose_character(self, context: Any) -> None:
         """Fall back on the active object, for those who never open the panel."""
         settings = context.scene.spectracle
-        if settings.character is None:
+        if not settings.has_character:
             if context.active_object is None:
                 raise Refusal("No character is chosen. Select its face or its armature first.")
             settings.character = context.active_object

@@ -5,10 +5,13 @@ import av
 import bpy
 import numpy as np
 import pytest
-from support.characters import add_face, bake_onto, empty_scene, evaluated, held, rig_of
+from support.characters import add_face, bake_onto, empty_scene, evaluated, held, rig_of, sliders
 
 from spectracle_addon.blender.baking.media import add_reference, add_sound
 from spectracle_addon.blender.versions import sequencer_strips
+from spectracle_addon.cameras.footage import open_footage
+from spectracle_addon.cameras.writer import writing_video
+from spectracle_addon.face.take import Take
 
 RATE, PITCH = 30, 48_000
 needs_sound = pytest.mark.skipif(
@@ -47,15 +50,28 @@ def seconds_to_beep(folder):
 
 
 @needs_sound
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
-@pytest.mark.parametrize("starts", [(0, 0), (0.5, 0), (0, 0.4)])
+@pytest.mark.parametrize(
+    ("suffix", "starts"),
+    [(".mp4", (0, 0)), (".mp4", (0.5, 0)), (".mov", (0, 0.43)), (".mkv", (0.5, 0))],
+)
 def test_sound_is_in_step_to_a_frame(tmp_path, suffix, starts):
     scene = empty_scene(24)
-    baked = bake_onto(add_face(), held(3), start=25, trim=(0.25, 0))
-    add_sound(write_video(tmp_path / f"clip{suffix}", *starts), scene, baked)
-    assert seconds_to_beep(tmp_path) == pytest.approx(1 + 1 - 0.25, abs=1 / 24)
+    video = write_video(tmp_path / f"clip{suffix}", *starts)
+    times = np.array([frame.time for frame in open_footage([video], pair=False)])
+    weights = np.zeros((len(times), 52))
+    weights[:, 0] = np.maximum(1 - np.abs(np.arange(len(times)) - RATE) / 3, 0)  # At the beep.
+    face = add_face()
+    add_sound(video, scene, bake_onto(face, Take(times, weights), start=25, trim=(0.25, 0)))
+    blink = np.argmax([sliders(face, frame)[0] for frame in range(1, 100)]) / 24
+    assert seconds_to_beep(tmp_path) == pytest.approx(blink, abs=1 / 24)
     assert [strip.type for strip in sequencer_strips(scene)] == ["SOUND"]
-    assert {path.name for path in tmp_path.iterdir()} == {f"clip{suffix}", "mix.wav"}
+
+
+def test_a_silent_video_adds_nothing(scene, tmp_path):
+    with writing_video(tmp_path / "silent.mp4", RATE) as write:
+        write(np.zeros((32, 32, 3), np.uint8))
+    add_sound(tmp_path / "silent.mp4", scene, bake_onto(add_face(), held()))
+    assert (len(sequencer_strips(scene)), len(bpy.data.sounds)) == (0, 0)
 
 
 @needs_sound

@@ -1,0 +1,26 @@
+"""Names for the shape keys of older VRM files, which Blender's glTF importer leaves numbered."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+_GLB_HEADER = struct.Struct("<4s8xI4x")
+
+
+def name_targets(path: Path) -> None:
+    """Rename the keys of a file that was just imported. UniVRM put their names on primitives."""
+    with path.open("rb") as file:
+        magic, length = _GLB_HEADER.unpack(file.read(_GLB_HEADER.size))
+        if magic != b"glTF":
+            return
+        document = json.loads(file.read(length))
+    for described in document.get("meshes", ()):
+        mesh: Any = bpy.data.meshes.get(described.get("name", ""))
+        extras = described["primitives"][0].get("extras")
+        names: Any = extras.get("targetNames", ()) if isinstance(extras, dict) else ()
+        for number, name in enumerate(names if mesh and mesh.shape_keys else ()):
+            if block := mesh.shape_keys.key_blocks.get(f"target_{number}"):
+                block.name = str(name)
