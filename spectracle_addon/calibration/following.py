@@ -27,18 +27,18 @@ _FLANK_SECONDS = 0.7
 _MARGIN_SECONDS = 0.1
 _UNSEEN_MARGIN_SECONDS = 0.3
 
-_MIN_RESPONSE = 0.1
+# On an unfamiliar face the model's response can be tiny and yet clean, so noise sets the bar.
+_MIN_RESPONSE = 0.01
 _MIN_SIGNAL_TO_NOISE = 3.0
-_MIN_OTHER_MOVEMENT = 0.2
-_MIN_SEEN_SHARE = 0.4
+_MIN_OTHER_MOVEMENT = 0.03
+_MIN_OTHER_SIGNAL_TO_NOISE = 10.0
+_MIN_SEEN_SHARE = 0.35
 _STRAY_BLINK = 0.25
 
-_USUAL_STRENGTH = 0.85
-_USUAL_RESPONSE = 0.7
+_USUAL_STRENGTH = 0.8
 # A weak response may be a weak answer or a face that the model reads weakly. The second is what
-# calibration is for, so only these powers of a response are put down to the performer.
-_TRUST_IN_ONE = 0.35
-_TRUST_IN_ALL = 0.15
+# calibration is for, so only this share of an unusual response is put down to the performer.
+_TRUST = 0.3
 
 
 @dataclass(frozen=True)
@@ -130,9 +130,14 @@ def _answer(prompt: Prompt, seen: Take, lag: float) -> _Answer:
         return _Answer(prompt, starts[best, 0], ends[best, 0], heights[best], moved=True)
 
     # The model may read the pose as another one, which is where it has most to learn.
-    held, resting = (np.median(near.weights[rows], axis=0) for rows in (usual > 0.9, usual < 0.1))
-    change = np.delete(held - resting, shapes_named("eyeLook"))
-    return _Answer(prompt, start, end, None, bool(np.linalg.norm(change) > _MIN_OTHER_MOVEMENT))
+    states = [
+        np.delete(near.weights[rows], shapes_named("eyeLook"), 1)
+        for rows in (usual > 0.9, usual < 0.1)
+    ]
+    held, resting = (np.median(state, axis=0) for state in states)
+    wobble = np.median(np.abs(np.vstack([states[0] - held, states[1] - resting])), axis=0)
+    bar = np.maximum(_MIN_OTHER_MOVEMENT, _MIN_OTHER_SIGNAL_TO_NOISE * wobble)
+    return _Answer(prompt, start, end, None, moved=bool((np.abs(held - resting) > bar).any()))
 
 
 def _labels(answers: list[_Answer], times: Floats, usual_response: float) -> Floats:
@@ -155,9 +160,9 @@ def _labels(answers: list[_Answer], times: Floats, usual_response: float) -> Flo
 
 def _pose(answer: _Answer, usual_response: float) -> Floats:
     expression = answer.prompt.expression
-    strength = _USUAL_STRENGTH * (usual_response / _USUAL_RESPONSE) ** _TRUST_IN_ALL
-    if answer.response:
-        strength *= (answer.response / usual_response) ** _TRUST_IN_ONE
+    response = answer.response or 0
+    # The model seldom sees more than is there.
+    strength = max(_USUAL_STRENGTH + _TRUST * (response - usual_response), min(response, 1))
     pose: Floats = np.minimum(expression.weights * strength, 1)
     lids, gaze = shapes_named("eyeBlink"), shapes_named("eyeLook")
     pose[lids] = expression.weights[lids]  # A closed eye is closed, however gently.

@@ -57,7 +57,15 @@ def test_a_shape_that_the_model_mistakes_for_another_is_still_labelled():
     seen = tracked(following(SCRIPT, 2))
     seen.weights[:, INDEX["mouthPucker"]] += seen.weights[:, INDEX["cheekPuff"]]
     seen.weights[:, INDEX["cheekPuff"]] = 0
-    assert np.nanmax(label_by_prompts(SCRIPT, seen)[0].weights[:, INDEX["cheekPuff"]]) > 0.6
+    assert np.nanmax(label_by_prompts(SCRIPT, seen)[0].weights[:, INDEX["cheekPuff"]]) > 0.5
+
+
+def test_a_model_that_barely_responds_still_times_the_answers():
+    face = following(SCRIPT, 5)
+    labels, _ = label_by_prompts(SCRIPT, as_tracked(face, face.times, gain=0.04, noise=0.001))
+    assert (np.nanmax(labels.weights, axis=0) > 0.3).all()
+    as_asked = mean_error(face.weights, SCRIPT.weights_at(face.times))
+    assert mean_error(labels.weights[labels.known], face.weights[labels.known]) < 0.4 * as_asked
 
 
 def test_prompts_alone_cut_the_error():
