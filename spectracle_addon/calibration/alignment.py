@@ -11,6 +11,7 @@ from ..refusal import Notify, Refusal, ignore
 from .blinks import MAX_OFFSET_SECONDS, find_offset
 
 _NEGLIGIBLE_SECONDS = 0.025
+_ROW_SECONDS = 0.125
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Alignment:
     """Seconds to add to the labels' times."""
     basis: str
     """What gave the offset, to follow 'aligned by'."""
+    times: Floats | None = None
+    """The frames' own times, where the labels are one a frame but count time differently."""
+
+    def apply(self, labels: Take) -> Take:
+        return (
+            shifted(labels, self.offset)
+            if self.times is None
+            else replace(labels, times=self.times)
+        )
 
     def summary(self) -> str:
         return f"Aligned the labels by {self.basis}: {self.offset:+.3f} s."
@@ -45,7 +55,7 @@ def align(
             "or give --offset SECONDS (0 if they start together)."
         )
     notify(alignment.summary())
-    return shifted(labels, alignment.offset)
+    return alignment.apply(labels)
 
 
 def find_alignment(labels: Take, tracked: Take) -> Alignment | None:
@@ -60,6 +70,11 @@ def find_alignment(labels: Take, tracked: Take) -> Alignment | None:
             if abs(offset - start) < negligible:
                 return Alignment(start, f"timestamps, which {cue} confirmed")
             return Alignment(offset, cue)
+    if len(labels) == len(tracked) and not row_for_row:
+        steps = np.arange(len(labels)) * _ROW_SECONDS
+        found = find_offset(Take(steps, labels.weights), Take(steps, tracked.weights))
+        if found and abs(found[0]) < _ROW_SECONDS / 2:
+            return Alignment(0.0, f"their rows, which {found[1]} confirmed", tracked.times)
     if by_clock is not None:
         return Alignment(by_clock, "their clock alone, having no blinks to check it on")
     return Alignment(0.0, "their matching timestamps") if row_for_row else None

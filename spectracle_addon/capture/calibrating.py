@@ -38,6 +38,8 @@ def calibrate(
     check_output(output, [*source.files, labels])
     if frames is None and source.is_live:
         raise Refusal(f"{source.name} never ends. Record it first, with 'spectracle record'.")
+    if frames is None and is_take(Path(source.inputs[0])):
+        raise Refusal(f"{source.inputs[0]} is a take. Give the footage first, and it as --labels.")
     teacher = _read_teacher(labels, source, notify)
     source, offset = with_facts(source, Path(labels), offset)
     source, count = choose_camera(source, notify), None
@@ -80,4 +82,10 @@ def _read_teacher(labels: str, source: Source, notify: Notify) -> Take | Script:
         raise Refusal(f"{labels} does not exist. Give a take, a frontal video, or '{PROMPTS}'.")
     if is_take(Path(labels)):
         return load_take(Source((labels,), input_fps=source.input_fps), notify)
-    return load_take(Source((labels,), WEBCAM, smoothing=0), notify)
+    video = choose_camera(Source((labels,), smoothing=0))
+    if video.camera != WEBCAM or Path(labels).resolve() == Path(source.inputs[0]).resolve():
+        raise Refusal(
+            f"{labels} is not a second, frontal view of the performer. "
+            f"Give such a video, a take, or '{PROMPTS}'."
+        )
+    return load_take(video, notify)

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..calibration.alignment import find_alignment, shifted
 from ..calibration.cleaning import clean
+from ..calibration.mirroring import looks_mirrored
 from ..cameras.choices import VIDEO_SUFFIXES
 from ..cameras.footage import is_footage
 from ..evaluation.metric import known_or_rest
@@ -91,23 +92,39 @@ def compare(
         raise Refusal(f"{comparison.truth} has no prediction of its name. Add one, or remove it.")
     truth = read_take(comparison.truth, fps=source.input_fps, notify=notify)
     source = replace(source, inputs=tuple(map(str, comparison.prediction)))
+    prediction = None
     if not is_take(comparison.prediction[0]):
         pairs = _pair_footage(comparison, truth, source, offset, notify, progress)
-        with naming(comparison.truth):
-            return pairs, score_pairs(pairs, rig)
-
-    prediction = load_take(source, notify)
-    pairs = pair(shifted(truth, offset or 0), prediction)
+    else:
+        prediction = load_take(source, notify)
+        pairs = pair(shifted(truth, offset or 0), prediction)
     with naming(comparison.truth):
         score = score_pairs(pairs, rig)
-    if offset is None and not (score.mean_r > _IN_STEP_R and _fits_best_unshifted(pairs)):
-        found = find_alignment(truth, prediction)
-        if found and abs(found.offset) > _EVIDENT_SECONDS:
-            notify(
-                f"{comparison.name}: the takes are out of step, going by {found.basis}. "
-                f"They match with --offset {found.offset:.2f}"
-            )
+
+    # Each search is slower than the scoring, so a quick sign of trouble comes first.
+    if (
+        prediction
+        and offset is None
+        and not (score.mean_r > _IN_STEP_R and _fits_best_unshifted(pairs))
+    ):
+        _point_out_offset(comparison.name, truth, prediction, notify)
+    if (score.shape_r < 0).any() and looks_mirrored(pairs.truth, pairs.prediction):
+        notify(
+            f"{comparison.name}: the two fit better with left and right exchanged. "
+            "'spectracle convert --mirror' exchanges them."
+        )
     return pairs, score
+
+
+def _point_out_offset(name: str, truth: Take, prediction: Take, notify: Notify) -> None:
+    found = find_alignment(truth, prediction)
+    if found and found.times is not None:
+        notify(f"{name}: the takes match row for row, but not in time. Check their frame rates.")
+    elif found and abs(found.offset) > _EVIDENT_SECONDS:
+        notify(
+            f"{name}: the takes are out of step, going by {found.basis}. "
+            f"They match with --offset {found.offset:.2f}"
+        )
 
 
 def _pair_footage(
@@ -122,7 +139,7 @@ def _pair_footage(
     # Aligned before smoothing, or the alignment would excuse the filter's lag.
     tracked = load_take(replace(source, smoothing=0), notify, progress)
     if offset is None and (found := find_alignment(truth, tracked)):
-        offset = found.offset
+        truth = found.apply(truth)
         notify(f"{comparison.name}: {found.summary()}")
     elif offset is None:
         notify(f"{comparison.name}: Found no blinks to align on, so the two start together.")

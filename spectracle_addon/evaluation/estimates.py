@@ -23,6 +23,5 @@ class Estimate:
         return cls(float(known.mean()), float(known.std(ddof=1) / np.sqrt(len(known))))
 
     def __str__(self) -> str:
-        # ASCII, because a redirected Windows console may lack the plus-minus sign.
-        error = "" if np.isnan(self.standard_error) else f" +- {self.standard_error:.2f}"
+        error = "" if np.isnan(self.standard_error) else f" ± {self.standard_error:.2f}"
         return figure(self.mean) + error

@@ -79,6 +79,13 @@ def test_unrelated_clocks_are_ignored():
     assert find_alignment(with_clock(face, 36000), tracked).offset == pytest.approx(-6, abs=0.03)
 
 
+def test_labels_of_drawn_frames_may_keep_the_times_of_their_take():
+    face = performance(4, 120, 30)
+    labels = face.select(np.random.default_rng(0).permutation(len(face)) < 88)
+    tracked = replace(as_tracked(labels, labels.times), times=np.arange(88) / 30)
+    np.testing.assert_array_equal(align(labels, tracked).times, tracked.times)
+
+
 def test_a_given_offset_is_added_and_nothing_is_searched():
     aligned = align(STILL, as_tracked(STILL, FOOTAGE_TIMES), offset=1.25)
     np.testing.assert_array_equal(aligned.times, STILL.times + 1.25)

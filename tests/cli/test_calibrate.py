@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -55,6 +56,7 @@ def test_a_profile_made_without_torch_lowers_the_error_on_other_footage(wearer, 
     [
         ("mirrored.csv", "left and right exchanged"),
         ("absent.csv", "absent.csv does not exist"),
+        ("headset.mp4", "not a second, frontal view"),
         ("prompts", "follows only"),
     ],
 )
@@ -62,6 +64,7 @@ def test_bad_labels_leave_the_earlier_profile(wearer, tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     take = read_take(wearer / "first.csv")
     write_take(Take(take.times, take.weights[:, MIRROR]), tmp_path / "mirrored.csv")
+    shutil.copy(wearer / "later.mp4", "headset.mp4")
     (tmp_path / "ann.profile").write_text("earlier")
     assert main(["calibrate", f"{wearer}/first.mp4", "--labels", labels, "-o", "ann.profile"]) == 2
     assert cause in capsys.readouterr().err

@@ -8,7 +8,7 @@ import pytest
 from support.performances import as_tracked, performance
 
 from spectracle_addon.cli import main
-from spectracle_addon.face.shapes import COUNT, INDEX
+from spectracle_addon.face.shapes import COUNT, INDEX, MIRROR
 from spectracle_addon.face.take import Take
 from spectracle_addon.formats.takes import write_take
 
@@ -85,6 +85,12 @@ def test_an_evident_offset_is_pointed_out_and_the_advice_works(evaluate, tmp_pat
     _, out, err = evaluate(f"truth.csv late.csv --json {advice}")
     assert json.loads(out)["r"]["mean"] > 0.85
     assert not err
+
+
+def test_exchanged_sides_are_pointed_out(evaluate, tmp_path):
+    write_take(Take(FACE.times, FACE.weights[:, MIRROR]), tmp_path / "truth.csv")
+    write_take(TRACKED, tmp_path / "tracked.csv")
+    assert "left and right exchanged" in evaluate("truth.csv tracked.csv")[2]
 
 
 @pytest.mark.usefixtures("folders")

@@ -72,5 +72,5 @@ def test_pooled_clips_score_as_one_take():
 
 
 def test_standard_error():
-    assert str(Estimate.of([1, 2, 3, np.nan])) == "2.00 +- 0.58"
+    assert str(Estimate.of([1, 2, 3, np.nan])) == "2.00 ± 0.58"
     assert str(Estimate.of([1])) == "1.00"

@@ -26,10 +26,10 @@ RESULTS = Results(
 
 
 def test_each_wearer_counts_once_however_long_their_clips():
-    assert str(RESULTS.errors(INDEPENDENT)["all"]) == "3.00 +- 0.58"
+    assert str(RESULTS.errors(INDEPENDENT)["all"]) == "3.00 ± 0.58"
     assert RESULTS.group_rows()[1:] == [
         ["darker skin", "1", "4.00", "0.80"],
-        ["lighter skin", "2", "2.50 +- 0.50", "1.10 +- 0.10"],
+        ["lighter skin", "2", "2.50 ± 0.50", "1.10 ± 0.10"],
     ]
 
 
