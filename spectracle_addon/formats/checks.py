@@ -14,9 +14,8 @@ _OVERSHOOT = 2.0
 
 
 def checked_weights(table: Table, shapes: list[int], notify: Notify) -> Floats:
-    """Return weights (n, 52) in 0..1 from the table's first columns, which hold `shapes`."""
-    with np.errstate(over="ignore"):
-        values = table.numbers[:, : len(shapes)].astype(np.float32, order="C")
+    """Return weights (n, 52) in 0..1 from a table whose columns hold `shapes`."""
+    values = table.weights
     low, high = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
     if high > _OVERSHOOT and (values > 1).sum() > (values > 0.01).sum() / 5:
         notify(f"{table.path}: its weights reach {high:g}. Read as percent.")
@@ -25,7 +24,7 @@ def checked_weights(table: Table, shapes: list[int], notify: Notify) -> Floats:
         row, column = np.argwhere(np.abs(values) > _OVERSHOOT)[0]
         raise table.refusal(
             row,
-            f"{NAMES[shapes[column]]} is {table.numbers[row, column]:g}, far outside the range of "
+            f"{NAMES[shapes[column]]} is {table.weights[row, column]:g}, far outside the range of "
             "the other weights. Give them all from 0 to 1, or all in percent.",
         )
     if low < -0.01 or high > 1.01:

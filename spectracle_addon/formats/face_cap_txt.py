@@ -26,10 +26,10 @@ def read(path: Path, header: Header, lines: Iterator[str], notify: Notify) -> Ta
     shapes = dict(sorted(find_shapes(header.names).items()))
     columns = [found[0] for found in shapes.values()]
     frames = ("" if line.startswith("info") else line for line in lines)
-    table = TableReader(path, header, None, columns + _TIME_AND_ROTATION, [], notify).read(frames)
+    table = TableReader(path, header, None, columns, _TIME_AND_ROTATION, notify).read(frames)
     if not len(table.lines):
         raise Refusal(f"{path} is a Face Cap export with no frames. Export it again.")
-    milliseconds, degrees = table.numbers[:, -4], table.numbers[:, -3:]
+    milliseconds, degrees = table.extras[:, 0], table.extras[:, 1:]
     if not (timed := np.isfinite(milliseconds)).all():
         raise table.refusal(int(timed.argmin()), "the row has no time. Delete it.")
     degrees = np.nan_to_num(degrees, posinf=0, neginf=0)

@@ -36,7 +36,7 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
         try:
             transform, weights = _parse(line)
             shapes = shapes or sorted(weights)
-            rows.append(np.array([weights[shape] for shape in shapes]))
+            rows.append(np.clip([weights[shape] for shape in shapes], -1e9, 1e9).astype(np.float32))
         except (ValueError, KeyError):
             damaged = number
             continue
@@ -46,7 +46,7 @@ def read(path: Path, lines: Iterator[str], fps: float | None, notify: Notify) ->
         raise Refusal(f"{path} holds no whole FaceCaptureX frame. Copy it from the phone again.")
     if damaged:
         notify(f"{path}: the last row, line {damaged}, is cut short. Skipped.")
-    table = Table(path, np.array(numbers), [], np.array(rows))
+    table = Table(path, np.array(numbers), [], np.array(rows), np.zeros((len(rows), 0)))
     head = head_from_transform(np.array(transforms))
     head[:, :3] -= head[0, :3]
     return Take(np.arange(len(rows)) * step, checked_weights(table, shapes, notify), head)

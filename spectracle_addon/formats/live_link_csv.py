@@ -7,7 +7,7 @@ from typing import TextIO
 import numpy as np
 
 from ..arrays import Floats
-from ..face.shapes import COUNT, NAMES, opposite
+from ..face.shapes import COUNT, INDEX, MIRROR, NAMES, opposite
 from ..face.spelling import pascal_case
 from ..face.take import Take
 from ..refusal import Notify, Refusal
@@ -27,7 +27,8 @@ def interpret(take: Take, extras: dict[str, Floats], *, from_phone: bool) -> Tak
     """Return a take that was read by column name, with the app's sides, gaps and head angles."""
     weights, head = take.weights, take.head
     if from_phone:
-        weights = weights[:, [NAMES.index(name) for name in _HEADER_NAMES]]
+        slides = [INDEX[name] for name in _MISNAMED]
+        weights[:, slides] = weights[:, MIRROR[slides]]
     if all(name in extras for name in ANGLES[:3]):
         angles = np.column_stack([extras[name] for name in ANGLES[:3]])
         if np.nan_to_num(angles).any():  # All zero when head rotation was switched off.

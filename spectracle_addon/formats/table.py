@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers
 from ..face.spelling import find_shapes
@@ -47,12 +48,14 @@ class Table:
     """(n,) the line of the file that each row came from."""
     labels: list[str]
     """The cells of the one column that is read as text."""
-    numbers: Floats
-    """(n, columns), NaN where a cell is empty."""
+    weights: Floats
+    """(n, columns) float32 as written, NaN where a cell is empty."""
+    extras: Floats
+    """(n, columns) the other numbers, in double precision."""
 
     def select(self, rows: Integers) -> "Table":
         labels = [self.labels[row] for row in rows] if self.labels else []
-        return Table(self.path, self.lines[rows], labels, self.numbers[rows])
+        return Table(self.path, self.lines[rows], labels, self.weights[rows], self.extras[rows])
 
     def refusal(self, row: int, problem: str) -> Refusal:
         return Refusal(f"{self.path}, line {self.lines[row]}: {problem}")
@@ -115,7 +118,7 @@ class TableReader:
         optional: Sequence[int],
         notify: Notify,
     ) -> None:
-        """`label` is the text column. A row may stop before its `optional` number columns."""
+        """`label` is the text column, `required` the weights, and `optional` the extras."""
         self._path, self._header, self._label, self._notify = path, header, label, notify
         self._required, self._columns = required, [*required, *optional]
         # A field for every column makes numpy notice a row with too many or too few cells.
@@ -138,7 +141,7 @@ class TableReader:
         """The latest line that stopped before its weights, as a row without a face may."""
 
     def read(self, lines: Iterator[str]) -> Table:
-        parts = [Table(self._path, np.zeros(0, int), [], np.zeros((0, len(self._columns))))]
+        parts = [self._table([], [], [])]
         first = self._header.line + 1
         lines = islice(lines, self._header.line, None)
         while block := list(islice(lines, _BLOCK_ROWS)):
@@ -150,7 +153,8 @@ class TableReader:
             self._path,
             np.concatenate([part.lines for part in parts]),
             [label for part in parts for label in part.labels],
-            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+            np.concatenate([part.extras for part in parts]),
         )
         if len(table.lines) and table.lines[-1] == self._empty and self._short is None:
             table, self._short = table.select(np.arange(len(table.lines) - 1)), self._empty
@@ -170,8 +174,8 @@ class TableReader:
                 if len(rows) != len(block):
                     return None
                 labels = [] if self._label is None else rows[str(self._label)].tolist()
-                numbers: Any = rows.getfield(np.dtype((np.float64, (len(self._columns),))))
-                return Table(self._path, np.arange(first, first + len(rows)), labels, numbers)
+                numbers = rows.getfield(np.dtype((np.float64, (len(self._columns),))))
+                return self._table(np.arange(first, first + len(rows)), labels, numbers)
         return None
 
     def _read_untidy(self, block: list[str], first: int) -> Table:
@@ -199,8 +203,14 @@ class TableReader:
             numbers.append([self._number(cells, column, line) for column in self._columns])
             if self._label is not None:
                 labels.append(cells[self._label])
-        shape = (len(lines), len(self._columns))
-        return Table(self._path, np.array(lines, int), labels, np.reshape(numbers, shape))
+        return self._table(lines, labels, numbers)
+
+    def _table(self, lines: ArrayLike, labels: list[str], numbers: ArrayLike) -> Table:
+        rows = np.reshape(numbers, (-1, len(self._columns)))
+        with np.errstate(over="ignore"):
+            weights = rows[:, : len(self._required)].astype(np.float32)
+        extras = rows[:, len(self._required) :].copy()
+        return Table(self._path, np.asarray(lines, int), labels, weights, extras)
 
     def _number(self, cells: list[str], column: int, line: int) -> float:
         try:

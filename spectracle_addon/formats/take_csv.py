@@ -42,7 +42,7 @@ def read(
         timing = Timing(at_rate(np.arange(len(table.lines), dtype=float), fps, path))
     else:
         timing = read_timing(table, header.names[label], fps, notify)
-    extras = dict(zip(optional, table.numbers[:, len(shapes) :].T, strict=True))
+    extras = dict(zip(optional, table.extras.T, strict=True))
     extras = {name: np.where(abs(cells) < 1e20, cells, np.nan) for name, cells in extras.items()}
     weights = checked_weights(table, [*shapes], notify)
     clock = timing.clock if np.isnan(extras.get("clock", np.nan)).all() else extras["clock"]
@@ -86,7 +86,7 @@ def _without_untimed_rows(table: Table, notify: Notify) -> Table:
         return table
     keep = np.array([any(map(str.isdigit, label)) for label in table.labels], bool)
     timed = np.flatnonzero(keep)
-    for row in np.flatnonzero(~keep & ~np.isnan(table.numbers).all(axis=1)):
+    for row in np.flatnonzero(~keep & ~np.isnan(table.weights).all(axis=1)):
         if len(timed) and timed[0] < row < timed[-1]:
             raise table.refusal(row, "the row has no time. Fill it in, or delete the row.")
         if len(timed):

@@ -10,9 +10,6 @@ from ...face.shapes import COUNT
 from ...face.take import Sample
 from .update import Update
 
-PAUSE = 0.008
-"""Seconds of quiet that end a frame, in a protocol that marks no end."""
-
 
 class Assembler:
     """Puts finished samples in `ready`, each with the time at which it arrived."""
@@ -35,7 +32,7 @@ class Assembler:
         return bool(self._staged) and not self._marks_frames
 
     def add(self, update: Update, arrival: float) -> None:
-        echo = update.weights == self._previous and arrival - self._arrival < PAUSE
+        echo = update.weights == self._previous
         if echo and not self._marks_frames and 0 < len(update.weights) < COUNT:
             return
         if self.unfinished and not self._staged.keys().isdisjoint(update.weights):

@@ -12,7 +12,7 @@ from ...face.take import Sample
 from ...refusal import Notify, Refusal, ignore
 from . import face_cap_osc, ifacialmocap, live_link_udp, vmc
 from .addresses import PHONE_PORTS, local_addresses, parse_input
-from .assembly import PAUSE, Assembler
+from .assembly import Assembler
 from .sender import resolve
 from .update import Update
 
@@ -20,6 +20,7 @@ MAX_DATAGRAM = 32_768
 SILENCE = 1.0
 """Seconds without a frame after which the sender counts as lost."""
 
+_END_OF_FRAME_PAUSE = 0.008
 _BUFFER_BYTES = 4 << 20
 
 
@@ -59,10 +60,10 @@ class Receiver(Feed[Sample]):
         while not assembler.ready and not self.ended:
             self._call_phone()
             left = max(deadline - time.perf_counter(), 0)
-            wait = min(left, PAUSE if assembler.unfinished else SILENCE)
+            wait = min(left, _END_OF_FRAME_PAUSE if assembler.unfinished else SILENCE)
             if select.select([self._socket], [], [], wait)[0]:
                 self._receive()
-            elif assembler.unfinished and time.perf_counter() - self._heard >= PAUSE:
+            elif assembler.unfinished and time.perf_counter() - self._heard >= _END_OF_FRAME_PAUSE:
                 assembler.finish()
             if not left:
                 break
