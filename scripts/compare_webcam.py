@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +24,6 @@ import face_landmarker
 import numpy as np
 
 from spectracle_addon.cameras.footage import open_footage
-from spectracle_addon.cameras.frame import Frame
 from spectracle_addon.cli.benchmarks.timing import best_of
 from spectracle_addon.evaluation.scores import pool, score_take
 from spectracle_addon.face.rotation import from_matrix, head_pose
@@ -46,34 +44,27 @@ GAZE = [index for index, name in enumerate(NAMES) if "Look" in name]
 @dataclass
 class Tracked:
     takes: dict[str, Take]
-    cpu_seconds: Counter[str]
+    cpu_seconds: dict[str, float]
     lip_gaps: list[float]
     """The performer's, by the peer's landmarks."""
 
 
 def track(task: Path, video: Path) -> Tracked:
-    peer, results = face_landmarker.Peer(task), []
-
-    def by_peer(frame: Frame) -> None:
-        results.append((frame.time, frame.images[0].shape, peer.track(frame.images[0], frame.time)))  # type: ignore[union-attr]
-
-    trackers: dict[str, Callable[[Frame], Any]] = {
-        PEER: by_peer,
+    peer = face_landmarker.Peer(task)
+    trackers: dict[str, Callable[[Any], Any]] = {
+        PEER: lambda f: (f.time, f.images[0].shape, peer.track(f.images[0], f.time)),
         "full": WebcamTracker().track,
         "light": WebcamTracker(light=True).track,
     }
-    samples, spent, frames = (
-        defaultdict(list),
-        Counter[str](),
-        iter(open_footage([video], pair=False)),
-    )
+    results: dict[str, list[Any]] = {name: [] for name in trackers}
+    spent, frames = dict.fromkeys(trackers, 0.0), iter(open_footage([video], pair=False))
     while turn := list(islice(frames, TURN_FRAMES)):
         for name, tracker in trackers.items():
             start = time.process_time()
-            samples[name] += map(tracker, turn)
-            spent[name] += time.process_time() - start  # type: ignore[assignment]
-    samples[PEER], gaps = map(list, zip(*(as_sample(*r) for r in results), strict=True))
-    return Tracked({name: Take.from_samples(rows) for name, rows in samples.items()}, spent, gaps)
+            results[name] += map(tracker, turn)
+            spent[name] += time.process_time() - start
+    results[PEER], gaps = map(list, zip(*(as_sample(*r) for r in results[PEER]), strict=True))
+    return Tracked({name: Take.from_samples(rows) for name, rows in results.items()}, spent, gaps)
 
 
 def as_sample(seconds: float, shape: tuple[int, ...], result: Any) -> tuple[Sample, float]:
@@ -125,7 +116,7 @@ def renders(task: Path, videos: Sequence[Path]) -> None:
         score = pool(list(map(score_take, truths, takes)))
         alike = np.concatenate(list(map(rotation_cosines, truths, takes)))
         print(
-            f"{name}: {score.error_mm['all']:.2f} mm (best constant {score.constant_mm['all']:.2f}),"
+            f"{name}: {score.error_mm['all']:.2f} mm (constant {score.constant_mm['all']:.2f}),"
             f" r {score.mean_r:.2f}, gaze r {np.nanmean(score.shape_r[GAZE]):.2f},"
             f" head {np.nanmean(np.degrees(2 * np.arccos(alike))):.1f} degrees,"
             f" no face in {score.missing} of {score.frames}"

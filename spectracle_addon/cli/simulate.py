@@ -69,9 +69,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _fixed_set(arguments: argparse.Namespace) -> Clips:
     if not arguments.assets:
         raise Refusal("A fixed set needs --assets. docs/training.md lists what the folder holds.")
-    sets = frontal if arguments.camera == WEBCAM else bench
-    clips = sets.test_clips if arguments.set == "test" else sets.validation_clips
-    return iter(clips(arguments.assets))
+    if arguments.camera == WEBCAM:
+        make = frontal.test_clips if arguments.set == "test" else frontal.validation_clips
+        return make(arguments.assets)
+    return (bench.test_clips if arguments.set == "test" else bench.validation_clips)(
+        arguments.assets
+    )
 
 
 def _random_clips(arguments: argparse.Namespace) -> Clips:

@@ -29,7 +29,7 @@ class Follower:
 
     def follow(self, image: Image, time: float) -> Sighting | None:
         sighting = self._keep(image, time) or self._find(image, time)
-        self._last = sighting and (image, sighting.next_region)
+        self._last = (image, sighting.next_region) if sighting else None
         return sighting
 
     def faces(self, image: Image) -> Iterator[Sighting]:

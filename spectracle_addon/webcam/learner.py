@@ -6,8 +6,10 @@ calibration's, and `correction`, a ridge regression from its inner features to w
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats
 from ..cameras.frame import Frame
@@ -102,7 +104,7 @@ def _run(network: Network, output: str, moments: Sequence[Moment]) -> Floats:
     return np.concatenate([network.run([output], _inputs(chunk))[0] for chunk in chunks])
 
 
-def _inputs(moments: Sequence[Moment]) -> dict[str, np.ndarray]:
+def _inputs(moments: Sequence[Moment]) -> dict[str, NDArray[Any]]:
     memory = np.stack([moment.memory for moment in moments])
     return {**batch([moment.observation for moment in moments]), "memory": memory}
 

@@ -49,7 +49,7 @@ def frame_like(scene: Any, width: int, height: int) -> None:
         render.pixel_aspect_x = render.pixel_aspect_y = 1
 
 
-def under_camera(matrix: Floats) -> Matrix:
+def under_camera(matrix: Floats) -> Any:
     """Return a matrix from `webcam.surface.solid` in metres, for a camera that looks along -z."""
     flipped = np.diag([1, -1, -1, 1]) @ matrix
     flipped[:3, 3] *= METRES_A_MM

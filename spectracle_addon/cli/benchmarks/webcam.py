@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from ...arrays import Image
 from ...cameras.frame import Frame
 from ...lab.simulator.library import Library
 from ...lab.webcam.shots import random_shot
@@ -25,6 +26,6 @@ def run() -> Iterator[Timing]:
     yield Timing("Webcam frame of 1080p with no face to find", _time(picture * 0, light=False))
 
 
-def _time(picture: np.ndarray, light: bool) -> float:
+def _time(picture: Image, light: bool) -> float:
     tracker, frames = WebcamTracker(light=light), [Frame(n / 30, (picture,)) for n in range(FRAMES)]
     return best_of(lambda: [tracker.track(frame) for frame in frames]) / FRAMES

@@ -19,8 +19,10 @@ MAIN_SHAPES = {
 }
 MAIN_COLUMNS = [INDEX[name] for names in MAIN_SHAPES.values() for name in names]
 MET_MM = 1.0
-"""Lips closer than this have met."""
-PARTED_MM = 3.0
+"""A rig's lips have met if they are closer than this."""
+SPEAKER_MET_MM = 2.5
+"""FaceLandmarker smooths its landmarks, so they never quite meet in a quick closure."""
+PARTED_MM = 4.0
 SYLLABLE_FRAMES = 6
 LIP_REACH_MM = 9
 
@@ -54,7 +56,7 @@ def rig_lip_gaps(weights: Floats) -> Floats:
 
 def closures_met(gaps: Floats, rig_gaps: Floats) -> Flags:
     """Return, for each time that a speaker's lips meet, whether the rig's do within a frame."""
-    edges = np.flatnonzero(np.diff(gaps < MET_MM, prepend=False, append=False))
+    edges = np.flatnonzero(np.diff(gaps < SPEAKER_MET_MM, prepend=False, append=False))
     return np.array(
         [
             rig_gaps[start - 1 : end + 1].min() < MET_MM

@@ -11,11 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from ...arrays import Floats
-from ...face.shapes import COUNT, INDEX, REGIONS
+from ...face.shapes import COUNT, INDEX, NAMES, REGIONS
 from ...models.network import FACTS_KEY
-from ...webcam.canonical import canonical_face
+from ...webcam.canonical import INNER_LIPS, canonical_face
 from ...webcam.networks import EXPRESSION
 from ...webcam.observation import EYE, MOUTH, POINT_COUNT
+from .agreement import rig_lip_gaps
 from .network import CONTEXT, FEATURES, TRAITS, TURN_UNIT, WIDTH, ExpressionNetwork
 
 LEFT_INNER_BROW = [336, 285, 296, 295]
@@ -27,11 +28,25 @@ USUAL_SHARE = 0.7
 MEASURED_SHARE = 0.5
 """Rendered brows have little contrast and no wrinkles, so the network learns to read them timidly.
 This much of each brow weight comes from the brow's measured height instead."""
+SHUT_MM, PARTED_MM = 1.0, 2.5
+"""Gaps between the mesh's lips at which the rig's are sealed fully, and not at all."""
+OVERLAP_MM = 0.5
+"""Sealed lips press this far, so that they still meet after smoothing."""
+PARTING_MM = 1.0
+"""Shapes that part the lips further than this give way to the seal."""
+CURVES = {
+    "eyeBlinkLeft": (1, 0.5, 1),
+    "eyeBlinkRight": (1, 0.5, 1),
+    "cheekPuff": (0, 0.25, 2),
+    "tongueOut": (0, 0.15, 1.6),
+}
+"""A slope, a knee, and the slope added past it. The network hedges, but a blink must close, and a
+doubtful tongue must stay in."""
 PIXEL_SHARE = 0.7
 """How much of a weight comes from the reasoner that sees pixels."""
 
 BROWS = list(REGIONS["brow"])
-MEMORY_PARTS = (3 * TRAITS, 3 * TRAITS, len(BROWS) + 1)
+MEMORY_PARTS = [3 * TRAITS, 3 * TRAITS, len(BROWS) + 1]
 MEMORY = sum(MEMORY_PARTS)
 OUTPUTS = ["weights", "turn", "evidence", "unclipped", "features", "prior", "correction"]
 
@@ -48,6 +63,12 @@ class Deployed(nn.Module):
         self.resting = nn.Buffer(torch.tensor(rests.mean(axis=0).ravel() @ gauge))
         self.spread_brows = nn.Buffer(torch.eye(COUNT)[BROWS])
         self.measured = nn.Buffer(self.spread_brows.sum(dim=0) * MEASURED_SHARE)
+        upper, lower = canonical_face().vertices[INNER_LIPS, 1]
+        self.canonical_gap = float(lower - upper)
+        travel = (rig_lip_gaps(np.eye(COUNT) / 10) - rig_lip_gaps(np.zeros((1, COUNT)))) * 10
+        self.lip_travel = nn.Buffer(torch.tensor(travel[:, None], dtype=torch.float32))
+        curves = [CURVES.get(name, (1, 0, 0)) for name in NAMES]
+        self.curves = nn.Buffer(torch.tensor(curves, dtype=torch.float32).T)
         self.trust = nn.Buffer(torch.full((COUNT + 3,), PIXEL_SHARE))
         # Calibration finds these two by their bytes, so they are next to nothing but not zero.
         faint = torch.Generator().manual_seed(0)
@@ -60,7 +81,7 @@ class Deployed(nn.Module):
     ) -> tuple[Tensor, ...]:
         """Return `OUTPUTS`."""
         network, one = self.network, torch.ones_like(context[:, :1])
-        of_mesh, of_both, of_brows = (memory + self.prior).split(MEMORY_PARTS, dim=1)
+        of_mesh, of_both, of_brows = torch.split(memory + self.prior, MEMORY_PARTS, dim=1)
         geometry = network.geometry(shape, context)
         everything = torch.cat([geometry, network.appearance(eyes, mouth)], dim=1)
         from_mesh = network.from_mesh(geometry, lambda evidence: evidence + of_mesh)
@@ -71,7 +92,10 @@ class Deployed(nn.Module):
         sums = of_brows + heights
         brows = (heights - USUAL_SHARE * sums / sums[:, -1:])[:, :-1].relu() @ self.spread_brows
         features = torch.cat([everything, from_mesh.hidden, from_both.hidden, one], dim=1)
-        unclipped = torch.lerp(learnt[:, :COUNT], brows, self.measured) + features @ self.correction
+        blended = torch.lerp(learnt[:, :COUNT], brows, self.measured)
+        slope, knee, steeper = self.curves
+        blended = slope * blended + steeper * (blended - knee).relu()
+        unclipped = blended + self._seal(blended.clamp(0, 1), shape) + features @ self.correction
         evidence = torch.cat([from_mesh.evidence, from_both.evidence, heights], dim=1)
         results = (
             unclipped.clamp(0, 1),
@@ -81,6 +105,20 @@ class Deployed(nn.Module):
             features,
         )
         return *results, self.prior, self.correction
+
+    def _seal(self, weights: Tensor, shape: Tensor) -> Tensor:
+        """Return the change that shuts a rig's lips when the mesh's are shut.
+
+        An error of 0.03 in jawOpen parts them by a millimetre, and speech then looks slurred.
+        """
+        upper, lower = INNER_LIPS
+        gap = shape[:, lower, 1:2] - shape[:, upper, 1:2] + self.canonical_gap
+        shut = ((PARTED_MM - gap) / (PARTED_MM - SHUT_MM)).clamp(0, 1)
+        shut = shut * (1 - 4 * weights[:, INDEX["tongueOut"], None]).relu()
+        opening = (weights @ self.lip_travel + OVERLAP_MM).relu()
+        parting = weights * (self.lip_travel > PARTING_MM).T
+        share = shut * (opening / (parting @ self.lip_travel + 1e-3)).clamp(max=1)
+        return -share * parting
 
 
 def export(deployed: Deployed, origin: dict[str, Any]) -> bytes:

@@ -105,7 +105,7 @@ class Reasoner(nn.Module):
         hidden = hidden + self.glance(silu(hidden))
         traits, clarity = self.traits(hidden), self.clarity(silu(hidden)).sigmoid() + 0.01
         evidence = torch.cat([clarity, clarity * traits, clarity * traits * traits], dim=1)
-        total, first, second = remember(evidence).split(TRAITS, dim=1)
+        total, first, second = torch.split(remember(evidence), TRAITS, dim=1)
         usual = first / total
         spread = ((second / total - usual * usual).relu() + 0.01).sqrt()
         hidden = hidden + self.recall(torch.cat([usual, traits - usual, spread], dim=1))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Floats, Image
+from ...arrays import Floats, Image, Integers
 from ...face.part import Part
 from ...headset.mount import as_rows, default_mount
 from ...webcam.pose import CAMERA_TO_HEAD
@@ -93,7 +93,7 @@ def degraded(image: Image, rng: np.random.Generator) -> Image:
     return cv2.resize(image, size)
 
 
-def _wire(path: Floats, radius: float) -> tuple[Floats, np.ndarray]:
+def _wire(path: Floats, radius: float) -> tuple[Floats, Integers]:
     along = unit(np.gradient(path, axis=0))
     side = unit(np.cross(along, (0.02, 1, 0.3)))
     ring = np.stack([side, np.cross(side, along), -side, np.cross(along, side)], axis=1)

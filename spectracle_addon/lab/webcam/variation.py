@@ -27,7 +27,8 @@ class Variation:
         self._opposite = torch.tensor([*canonical_face().mirror, VERTEX_COUNT + 1, VERTEX_COUNT])
         self._mean = data["shape"].mean(dim=0)
         self._rests = torch.from_numpy(real_rests) if len(real_rests) else data["rest"]
-        _, self._counts = data["rest"][:, 0, 1].unique_consecutive(return_counts=True)
+        # A wearer's examples lie together, and share one resting shape.
+        _, self._counts = torch.unique_consecutive(data["rest"][:, 0, 1], return_counts=True)
         self._starts = self._counts.cumsum(0) - self._counts
         self._exaggeration = _exaggeration(data)
 
@@ -85,7 +86,7 @@ def _exaggeration(data: Batch) -> Tensor:
     brows = list(REGIONS["brow"])
     above_eyes = torch.zeros(POINT_COUNT, 3)
     above_eyes[:VERTEX_COUNT, 1] = torch.tensor(canonical_face().vertices[:, 1] < -4)
-    extra = moves * KEENNESS
+    extra: Tensor = moves * KEENNESS
     extra[brows] += moves[brows] * above_eyes.flatten() * BROW_KEENNESS
     return extra
 
