@@ -17,11 +17,13 @@ from .tracker import HeadsetTracker
 Views = dict[int, Image]
 """What the network reads of each side that shows a face."""
 
-STEPS = 300
+STEPS = 240
 BATCH = 16
-RATE = 3e-4
-# The paper mixes in general data so that the network forgets nothing. No pictures ship here, so
-# whatever the labels do not teach is held to the base model's own answer on the wearer's frames.
+RATE = 1.5e-4
+# The paper mixes in general data so that the network forgets nothing. No pictures ship here.
+# Going only part of the way from the base weights to the tuned ones measures as well.
+SHARE_OF_CHANGE = 0.8
+# Whatever the labels leave unknown is held to the base model's answer.
 HELD_EMPHASIS, FACE_AND_AIM_EMPHASIS = 0.2, 0.05
 
 
@@ -80,4 +82,4 @@ class HeadsetLearner:
             inputs = {INPUT: normalised(varied), TARGETS: aimed, EMPHASIS: emphasis[rows]}
             descent.step(inputs, RATE * min((step + 1) / 10, 1 - step / STEPS))
             progress((step + 1) / STEPS)
-        return {ROLE: descent.model()}
+        return {ROLE: descent.model(SHARE_OF_CHANGE)}

@@ -54,6 +54,8 @@ class Descent:
         change *= rate * unbiased / ((1 - MEMORY) / (1 - MEMORY**self._steps)) ** 0.5
         self.parameters -= change
 
-    def model(self) -> bytes:
-        """Return the network's file with the new weights, which ONNX stores as raw bytes."""
-        return self._network.content.replace(self.start.tobytes(), self.parameters.tobytes())
+    def model(self, share: float = 1) -> bytes:
+        """Return the network's file, with its weights `share` of the way to the tuned ones."""
+        weights = self.start + np.float32(share) * (self.parameters - self.start)
+        # ONNX stores them as raw bytes, so no ONNX library is needed.
+        return self._network.content.replace(self.start.tobytes(), weights.tobytes())
