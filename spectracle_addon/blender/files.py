@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from ..face.shapes import NAMES
 from ..face.take import Take
 from ..outputs import check_output, replacing
 from ..refusal import Notify, Refusal, ignore
-from .baking.bake import Baked, Options, bake
+from .baking.bake import Baked, Options, bake, frame_rate
 from .rig import drivers
 from .rig.binding import Rig
 from .rig.character import Character
@@ -38,7 +39,7 @@ def bake_file(
 ) -> Baked:
     """Bake a take onto the character in `rig`, and save it. The baked scene stays open."""
     check_scene_output(output, [rig])
-    scene = open_rig(rig, fps)
+    scene = open_rig(rig, fps, notify)
     baked = bake_scene(take, bind(scene, rig, notify=notify), scene, Options(output.stem))
     save(output)
     return baked
@@ -50,7 +51,7 @@ def check_scene_output(path: Path, inputs: Iterable[Path | str]) -> None:
     check_output(path, inputs)
 
 
-def open_rig(path: Path, fps: float | None = None) -> Any:
+def open_rig(path: Path, fps: float | None = None, notify: Notify = ignore) -> Any:
     """Replace the open file with a rig, running none of its scripts. Return its scene."""
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -71,26 +72,34 @@ def open_rig(path: Path, fps: float | None = None) -> Any:
             else:
                 bpy.ops.import_scene.gltf(filepath=name)
                 name_targets(path)
-    _set_frame_rate(fps)
     context: Any = bpy.context
+    own = frame_rate(context.scene)
+    if fps and abs(fps - own) > 0.01 and any(map(_moves, bpy.data.actions)):
+        notify(f"The animation in {path} was made for {own:g} fps. Its keys keep their frames.")
+    _set_frame_rate(fps)
     context.view_layer.update()
     return context.scene
 
 
-def find_character(scene: Any, path: Path, name: str | None, *, matched: bool = True) -> Character:
-    """Return the character with an object of this name, or the only one in the scene."""
-    if name is not None:
-        if name not in scene.objects:
-            raise Refusal(f"{path} has no object named {name!r}. Check its name in the Outliner.")
-        return Character.of(scene.objects[name], scene)
+def object_named(name: str, scene: Any, place: Path | str) -> Any:
+    if name not in scene.objects:
+        raise Refusal(f"{place} has no object named {name!r}. Check its name in the Outliner.")
+    return scene.objects[name]
+
+
+def _only_character(scene: Any, path: Path, notify: Notify, *, matched: bool) -> Character:
     found = characters_in(scene, matched=matched)
     if not found:
         has_bones = any(each.type == "ARMATURE" for each in scene.objects)
         raise unmatched(str(path), has_bones=has_bones)
-    if len(found) > 1:
-        names = ", ".join(repr(character.name) for character in found)
+    rigged = [character for character in found if character.armature]
+    names = ", ".join(repr(character.name) for character in found)
+    if len(rigged) > 1:
         raise Refusal(f"{path} holds several characters: {names}. Choose one with --character.")
-    return found[0]
+    if len(found) > 1:  # Nothing tells a loose mesh from a part of the same character.
+        notify(f"Animating {names} alike. To animate only one, give --character.")
+    meshes = dict.fromkeys(mesh for character in found for mesh in character.meshes)
+    return replace((rigged or found)[0], meshes=tuple(meshes))
 
 
 def bind(
@@ -101,7 +110,10 @@ def bind(
     notify: Notify = ignore,
 ) -> Rig:
     """Make a character of the scene from `path` ready for baking, with no user at hand."""
-    character = find_character(scene, path, name, matched=preset is None)
+    if name is None:
+        character = _only_character(scene, path, notify, matched=preset is None)
+    else:
+        character = Character.of(object_named(name, scene, path), scene)
     make_editable(character)
     mapping = fit(preset, character) if preset else mapping_of(character)
     rig = Rig(character, mapping)
@@ -154,6 +166,10 @@ def save(path: Path) -> None:
                     path_mode="COPY",
                     embed_textures=True,
                 )
+
+
+def _moves(action: Any) -> bool:
+    return bool(action.frame_range[1] - action.frame_range[0] > 1)
 
 
 def _set_frame_rate(fps: float | None) -> None:

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..evaluation.metric import scaled_offsets
 from ..face.shapes import COUNT, INDEX
 from ..refusal import Refusal
-from .files import open_rig
+from .files import object_named, open_rig
 from .rig.character import Character, has_keys, positions, shifts
 from .rig.mapping import KeyLink
 from .rig.matching import mapping_of, unmatched
@@ -25,9 +25,7 @@ def offsets_in_file(
     scene = open_rig(rig) if rig else context.scene
     place = str(rig or "The open scene")
     if mesh is not None:
-        if mesh not in scene.objects:
-            raise Refusal(f"{place} has no object named {mesh!r}. Check its name in the Outliner.")
-        return mesh_offsets(scene.objects[mesh], vertices, canthi)
+        return mesh_offsets(object_named(mesh, scene, place), vertices, canthi)
     found = [each for each in scene.objects if _links(each)]
     if not found:
         raise Refusal(f"{place} has no mesh with ARKit shape keys. Give its file with --rig.")

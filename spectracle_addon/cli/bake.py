@@ -8,12 +8,14 @@ example:
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from .. import assets
 from ..blender.baking.regions import ALL_REGIONS, PARTS
 from ..capture.sources import load_take
 from ..face.adjust import Adjustment
+from ..face.smoothing import DEFAULT_AMOUNT
 from . import options, tell
 
 
@@ -43,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--only", nargs="+", choices=PARTS, default=ALL_REGIONS, help="redo only these regions")
     add("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help="redo only these frames")
+    add("--lag-free", action="store_true", help="smooth forward and backward, which adds no delay")
     add("--mirror", action="store_true", help="swap the performer's left and right")
     add("--no-sound", action="store_true", help="leave out the footage's sound")
     options.add_footage_options(parser)
@@ -60,14 +63,19 @@ def run(arguments: argparse.Namespace) -> int:
     files.check_scene_output(output, [arguments.rig, *source.files])
     preset = Mapping.load(arguments.preset) if arguments.preset else None
     # The rig comes first, since tracking may take minutes and a bad rig would waste them.
-    scene = files.open_rig(arguments.rig, arguments.fps)
+    scene = files.open_rig(arguments.rig, arguments.fps, tell)
     rig = files.bind(scene, arguments.rig, arguments.character, preset, tell)
+    offline = 0.0
+    if arguments.lag_free:
+        offline = DEFAULT_AMOUNT if source.smoothing is None else source.smoothing
+        source = replace(source, smoothing=0)
     with options.progress_bar("Tracking") as progress:
         take = load_take(source, tell, progress)
     chosen = Options(
         name=Path(source.inputs[0]).resolve().stem,
         start=arguments.start,
         trim=tuple(arguments.trim),
+        smoothing=offline,
         tolerance=arguments.tolerance,
         regions=frozenset(arguments.only),
         frames=tuple(arguments.frames) if arguments.frames else None,

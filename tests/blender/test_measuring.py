@@ -1,8 +1,12 @@
+import re
+
 import bpy
 import numpy as np
 import pytest
 from support.characters import add_face, bake_onto, vertices, waving
 
+from spectracle_addon import assets
+from spectracle_addon.blender.files import open_rig
 from spectracle_addon.blender.measuring import offsets_in_file
 from spectracle_addon.evaluation.metric import CANTHAL_DISTANCE_MM, vertex_errors
 from spectracle_addon.face.take import Take
@@ -42,6 +46,19 @@ def test_the_metric_agrees_with_the_evaluated_mesh_of_a_users_own(scene):
     assert vertex_errors(truth.weights, prediction.weights, offsets) == pytest.approx(
         expected, abs=2e-3
     )
+
+
+def test_the_default_metric_agrees_with_the_evaluated_shipped_head():
+    notes = (assets.RIGS / "README.md").read_text("utf-8")
+    indices, canthi = (
+        [int(index) for index in re.search(rf"{row} \| ([\d ]+)", notes)[1].split()]
+        for row in ("13 vertices", "inner canthi")
+    )
+    head = open_rig(assets.RIG, 30).objects[assets.RIG_OBJECT]
+    truth = waving(0.1)
+    prediction = Take(truth.times, truth.weights[:, ::-1] / 2)
+    expected = errors_in_blender(head, truth, prediction, indices, canthi)
+    assert vertex_errors(truth.weights, prediction.weights) == pytest.approx(expected, abs=0.05)
 
 
 def test_the_mesh_must_be_clear(scene):

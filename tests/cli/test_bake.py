@@ -86,6 +86,18 @@ def test_a_fractional_rate_is_kept(folder):
     assert scene.frame_end == 58
 
 
+def test_lag_free_smoothing_leaves_a_peak_where_it_was(folder):
+    add_face()
+    save(folder / "rig.blend")
+    take = waving()
+    take.weights[:] = 0.1 * np.exp(-(((take.times[:, None] - 1) * 5) ** 2))
+    write_take(take, folder / "take.csv")
+    assert bake("rig.blend", "--smoothing", "1", "--lag-free") == 0
+    blink = [sliders(bpy.data.objects["Face"], frame)[0] for frame in range(1, 62)]
+    assert max(blink) < 0.09
+    assert np.average(take.times, weights=blink) == pytest.approx(1, abs=0.001)
+
+
 def test_relative_paths_still_lead_to_their_files(folder):
     add_face()
     image = bpy.data.images.new("Skin", 2, 2)
@@ -115,9 +127,17 @@ def test_a_rig_runs_no_code(folder):
     assert not proof.exists()
 
 
-def test_several_characters_need_a_choice(folder, capsys):
+def test_loose_meshes_are_one_character(folder):
     add_face()
-    add_face(name="Second").location.x = 2
+    add_face(["jawOpen"], "Teeth").location.z = -2
+    save(folder / "rig.blend")
+    assert bake("rig.blend") == 0
+    assert sliders(open_rig(folder / "out.blend").objects["Teeth"], 9, ["jawOpen"]).all()
+
+
+def test_several_characters_need_a_choice(folder, capsys):
+    add_skeleton(add_face())
+    add_skeleton(add_face(name="Second"))
     save(folder / "rig.blend")
     assert bake("rig.blend") == 2
     assert "--character" in capsys.readouterr().err

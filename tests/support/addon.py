@@ -8,11 +8,9 @@ from spectracle_addon.blender.live import loop
 from spectracle_addon.blender.live.status import now
 from spectracle_addon.formats.takes import write_take
 
-PATIENCE = 60
 
-
-def tick_until(condition):
-    deadline = time.monotonic() + PATIENCE
+def tick_until(condition, patience=60):
+    deadline = time.monotonic() + patience
     while not condition():
         assert time.monotonic() < deadline, f"Gave up waiting. The panel says {list(now.remarks)}"
         time.sleep(0.01)

@@ -97,6 +97,7 @@ def bake(take: Take, rig: Rig, scene: Any, options: Options) -> Baked:
         by_owner.setdefault(channel.owner, {})[channel] = values[column]
 
     first, last = int(frames[0]), int(frames[-1])
+    scene.frame_start = min(scene.frame_start, max(first, 0))
     scene.frame_end = max(scene.frame_end, last)
     actions: list[Any] = []
     keys = 0

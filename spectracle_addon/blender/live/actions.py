@@ -23,12 +23,12 @@ from .tasks import run_task
 def start_capture(scene: Any) -> Session:
     settings = scene.spectracle
     stored = settings.source in STORED_SOURCES
+    source = replace(source_from(settings), realtime=stored, loop=stored)
     arguments = {
-        "source": replace(source_from(settings), realtime=stored, loop=stored).to_json(),
         "shown_smoothing": settings.smoothing if settings.lag_free else 0.0,
         "landmarks": any(wants() for wants in status.wants_landmarks),
     }
-    session = Session(scene, "capture.live.streaming:run", arguments, _source_ended)
+    session = Session(scene, "capture.live.streaming:run", source, arguments, _source_ended)
     session.update_output()
     return session
 
@@ -58,7 +58,7 @@ def calibrate(scene: Any, performer: str, *, wait: bool) -> None:
     # Calibration starts from the shipped model, or the chosen one, and never from a profile.
     source = replace(source_from(settings), profile=None, head=None)
     profile = user_files.new_file(user_files.PROFILES, performer, user_files.PROFILE)
-    arguments = {"source": source.to_json(), "output": str(profile)}
+    arguments: dict[str, Any] = {"output": str(profile)}
     find_scene, was_live = scene_finder(scene), now.session is not None
 
     def finish(result: dict[str, Any]) -> str:
@@ -71,9 +71,11 @@ def calibrate(scene: Any, performer: str, *, wait: bool) -> None:
     if now.session:
         now.session.stop()
     if source.is_live:
-        Session(scene, "capture.live.jobs:calibrate_live", arguments, finish, calibrating=True)
+        job = "capture.live.jobs:calibrate_live"
+        Session(scene, job, source, arguments, finish, calibrating=True)
     else:
-        arguments["labels"] = bpy.path.abspath(settings.labels) or PROMPTS
+        labels = bpy.path.abspath(settings.labels) if settings.labels else PROMPTS
+        arguments |= {"source": source.to_json(), "labels": labels}
         run_task("Calibrating", "capture.live.jobs:calibrate_from_files", arguments, finish, wait)
 
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from ...capture.live.wire import Reading
 from ...capture.live.worker import Worker
+from ...capture.source import Source
 from ...face.adjust import Adjustment
 from ...face.take import Sample
 from ...refusal import Refusal
 from .. import user_files
 from ..ui.choices import adjustment_from, rig_from
-from ..ui.source import output_address
+from ..ui.source import OFFLINE, output_address
 from . import loop, status
 from .puppet import Puppet
 from .recording import Recording, bake_recording, is_empty
@@ -40,7 +41,7 @@ def scene_finder(scene: Any) -> Callable[[], Any]:
 
 
 class Session:
-    """Runs an interactive job whose readings move the character.
+    """Runs an interactive job on a source. Its readings move the character.
 
     `finish` is called with the job's result, if the job ends by itself.
     """
@@ -49,6 +50,7 @@ class Session:
         self,
         scene: Any,
         job: str,
+        source: Source,
         arguments: dict[str, Any],
         finish: Finish,
         *,
@@ -69,9 +71,11 @@ class Session:
         self._find_scene = scene_finder(scene)
         self._finish = finish
         self._adjustment = Adjustment()
+        self._online = bpy.app.online_access
+        self._uses_network = source.uses_network
         self._bound = False
         self._banner = ""
-        self.worker = Worker(job, arguments, interactive=True)
+        self.worker = Worker(job, {"source": source.to_json(), **arguments}, interactive=True)
         self.worker.tell("preview")
         now.session = self
         loop.start()
@@ -97,6 +101,12 @@ class Session:
         except Refusal:
             self.abandon()
             raise
+        if self._online != bpy.app.online_access:
+            self._online = not self._online
+            self.update_output()
+            if self._uses_network:
+                self.stop()
+                raise Refusal(OFFLINE)
         news = self.worker.poll()
         if news.preview:
             self._show_preview(news.preview)
@@ -123,6 +133,10 @@ class Session:
     def update_output(self) -> None:
         context: Any = bpy.context
         self.worker.tell("send", address=output_address(context.window_manager.spectracle_output))
+
+    def refresh(self) -> None:
+        """Take up changed settings with the next sample."""
+        self._bound = False
 
     def release(self) -> None:
         """Let go of the character. The next sample binds it again, with the settings of then."""

@@ -51,11 +51,12 @@ def match(character: Character) -> Mapping:
         theirs = {link.key for link in preset.keys}
         shapes = preset.shapes - {link.shape for link in keys if link.key not in theirs}
         if theirs:
-            keys = [link for link in keys if link.key not in theirs]
+            keys = [link for link in keys if link.shape not in shapes]
             keys += [link for link in preset.keys if link.shape in shapes]
             bones += [link for link in preset.bones if link.shape in shapes]
     if keys:
-        bones += gaze_links(character, tuple(keys))
+        linked = {link.bone for link in bones}
+        bones += [link for link in gaze_links(character, tuple(keys)) if link.bone not in linked]
     keys.sort(key=lambda link: INDEX[link.shape])
     return Mapping(tuple(keys), tuple(bones), head_bone(character))
 

@@ -170,7 +170,7 @@ class SPECTRACLE_OT_clear_neutral(Operator):
         context.scene.spectracle.property_unset("neutral")
         context.scene.spectracle.property_unset("neutral_head")
         if now.session:
-            now.session.release()
+            now.session.refresh()
 
 
 class SPECTRACLE_OT_recover(Operator):

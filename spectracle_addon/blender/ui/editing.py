@@ -44,7 +44,7 @@ def show_mapping(scene: Any) -> None:
     view.shapes.clear()
     view.links.clear()
     if now.session:
-        now.session.release()
+        now.session.refresh()
     if not scene.spectracle.has_character:
         return
     _filling.active = True
@@ -94,7 +94,7 @@ def keep_edits(_changed: Any, context: Any) -> None:
     store(mapping, character_from(context.scene))
     _summarise(context.scene, mapping)
     if now.session:
-        now.session.release()
+        now.session.refresh()
 
 
 def _summarise(scene: Any, mapping: "Mapping") -> None:

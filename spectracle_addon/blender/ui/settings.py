@@ -56,7 +56,7 @@ OUTPUTS = [
 
 def _rebind(_settings: Any, _context: Any) -> None:
     if now.session:
-        now.session.release()
+        now.session.refresh()
 
 
 def _character_changed(_settings: Any, context: Any) -> None:

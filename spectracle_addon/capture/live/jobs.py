@@ -1,6 +1,6 @@
 """The jobs that run to an end: tracking a file, and calibrating."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -11,15 +11,16 @@ import numpy as np
 from ...calibration.procedure import Outcome
 from ...calibration.prompts import PROMPTS, guided
 from ...cameras.frame import Frame
+from ...face.feed import RUNNING
 from ...face.take import Sample
 from ...refusal import Notify
 from ..calibrating import calibrate
-from ..sources import Source, choose_camera, load_take, open_frames
+from ..sources import Progress, Source, choose_camera, load_take, open_frames
 from .parent import Parent
 from .preview import Previewer
 from .wire import Kind, Reading
 
-Progress = Callable[[float], None]
+STALL_SECONDS = 0.5
 
 
 def track(progress: Progress, notify: Notify, source: dict[str, Any], output: str) -> None:
@@ -54,7 +55,10 @@ def _prompted(parent: Parent, cameras: Source) -> Iterator[Frame]:
     """Yield frames for as long as the script lasts, while Blender shows each prompt and pose."""
     script, previewer, first = guided(), Previewer(parent), None
     with open_frames(cameras, parent.notify) as feed:
-        for frame in feed:
+        while not (feed.ended or parent.gone):
+            if (frame := feed.poll(STALL_SECONDS)) is None:
+                parent.show(prompt="", trouble="" if feed.state == RUNNING else feed.state)
+                continue
             first = frame.time if first is None else first
             time = frame.time - first
             if time > script.duration:
@@ -67,6 +71,7 @@ def _prompted(parent: Parent, cameras: Source) -> Iterator[Frame]:
             if previewer.due:
                 previewer.send(next((each for each in frame.images if each is not None), None))
             yield replace(frame, time=time)
+    raise KeyboardInterrupt  # Half a performance is not worth tuning on.
 
 
 def _result(outcome: Outcome) -> dict[str, Any]:

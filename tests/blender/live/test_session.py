@@ -1,4 +1,3 @@
-import socket
 import time
 from dataclasses import replace
 
@@ -7,6 +6,7 @@ import numpy as np
 import pytest
 from support.addon import choose_take, record, remarks, start, tick_until
 from support.characters import held, sliders
+from support.network import free_port
 
 import spectracle_addon
 from spectracle_addon.blender.live.status import now
@@ -27,12 +27,6 @@ def session(face, tmp_path):
 
 def jaw(frame=None):
     return sliders(bpy.data.objects["Face"], frame, ["jawOpen"])[0]
-
-
-def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def test_start_moves_the_character_and_stop_leaves_it_as_it_was(session):
@@ -108,8 +102,7 @@ def test_edits_take_effect_while_live(session, face, settings):
     settings.mapping.shapes["jawOpen"].gain = 0.5
     tick_until(lambda: jaw() == pytest.approx(0.3))
     bpy.ops.spectracle.set_neutral()
-    tick_until(lambda: session.puppet)
-    assert jaw() == pytest.approx(0, abs=1e-6)
+    tick_until(lambda: jaw() == pytest.approx(0, abs=1e-6))
     bpy.data.objects.remove(face)
     tick_until(lambda: session.puppet is None)
     assert now.session is session
@@ -149,3 +142,6 @@ def test_a_phone_moves_the_character_and_is_sent_on(face, settings):
         tick_until(arrived)
     assert heard[0].weights[INDEX["mouthSmileLeft"]] == pytest.approx(0.7)
     output.enabled = False
+    bpy.context.preferences.system.use_online_access = False
+    tick_until(lambda: now.session is None)
+    assert "online access is off" in remarks()

@@ -113,12 +113,18 @@ def test_stock_vroid_gets_vowels_brows_and_a_smile():
     pose = {"jawOpen": 0.7, "mouthClose": 0.2, "mouthPucker": 0.3, "mouthSmileLeft": 0.8}
     bake_onto(face, held(eyeBlinkLeft=1, browDownLeft=1, browDownRight=1, eyeLookUpLeft=1, **pose))
     assert sliders(face, 2, keys) == pytest.approx([1, 0.5, 0.3, 0.4, 1, 0])
-    assert turn_of(face, "left pupil", "left eye", 2) == pytest.approx([0, -GAZE_DEGREES], abs=0.01)
+    assert turn_of(face, "left pupil", "left eye", 2) == pytest.approx([0, -10], abs=0.01)
 
 
 def test_true_arkit_keys_win_over_a_preset():
     face = add_face([*NAMES, "Fcl_MTH_A", "Fcl_EYE_Close_L"])
     assert {link.key for link in rig_of(face).mapping.keys} == set(NAMES)
+
+
+def test_meshes_may_spell_a_shape_differently():
+    face, teeth = add_face(), add_face(["Jaw_Open"], "Teeth")
+    bake_onto(face, held(jawOpen=0.6))
+    assert sliders(teeth, 2, ["Jaw_Open"]) == pytest.approx(0.6)
 
 
 def test_rigify_eyes_follow_their_targets():
