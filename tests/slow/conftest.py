@@ -1,4 +1,4 @@
-"""Slow tests of what users install. `scripts/test --all` runs them."""
+"""What users install, and other tests that take minutes. `scripts/test --all` runs them."""
 
 import subprocess
 import sys
