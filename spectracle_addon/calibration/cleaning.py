@@ -36,10 +36,10 @@ def clean(frame_times: Floats, labels: Take, shows_face: Flags | None = None) ->
     rules = {
         "at the start": np.arange(len(frame_times)) < SETTLING_FRAMES,
         "with no label near in time": ~near,
-        "with no face in the labels": np.isnan(weights).all(axis=1),
+        "with an empty label": np.isnan(weights).all(axis=1),
     }
     if shows_face is not None:
-        rules["with no face in the footage"] = ~shows_face
+        rules["with no face"] = ~shows_face
     kept = np.ones(len(frame_times), bool)
     dropped = {}
     for rule, unfit in rules.items():

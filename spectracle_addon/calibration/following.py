@@ -2,7 +2,7 @@
 
 People answer a prompt late, at their own strength, and sometimes not at all. The base model is
 wrong in its amounts but sees when the face moves, so it times each answer. Whatever it leaves in
-doubt stays unknown: the way into and out of a pose, a missed prompt, the gaze, a stray blink.
+doubt stays unknown: the edges of an untimed answer, a missed prompt, the gaze, a stray blink.
 """
 
 from dataclasses import dataclass
@@ -24,8 +24,8 @@ _SLOWEST_REACTION_SECONDS = 1.2
 _SPREAD_SECONDS = 0.5
 """How far one answer may stray from the performer's usual lag."""
 _FLANK_SECONDS = 0.7
-_MARGIN_SECONDS = 0.1
-_UNSEEN_MARGIN_SECONDS = 0.3
+_MARGIN_SECONDS = 0.3
+"""The doubt about the start and end of an answer that could not be timed."""
 
 # On an unfamiliar face the model's response can be tiny and yet clean, so noise sets the bar.
 _MIN_RESPONSE = 0.01
@@ -34,6 +34,7 @@ _MIN_OTHER_MOVEMENT = 0.03
 _MIN_OTHER_SIGNAL_TO_NOISE = 10.0
 _MIN_SEEN_SHARE = 0.35
 _STRAY_BLINK = 0.25
+_RELAXED, _FALSE_ALARM = 0.1, 0.15
 
 _USUAL_STRENGTH = 0.8
 # A weak response may be a weak answer or a face that the model reads weakly. The second is what
@@ -50,11 +51,6 @@ class _Answer:
     """What share of the prompt's weights the base model saw, if it saw them at all."""
     moved: bool
     """Whether the face changed in any way."""
-
-    @property
-    def margin(self) -> float:
-        """Seconds of doubt about its start and end."""
-        return _MARGIN_SECONDS if self.response else _UNSEEN_MARGIN_SECONDS
 
 
 def label_by_prompts(
@@ -88,6 +84,15 @@ def label_by_prompts(
     labels = _labels(answers, tracked.times, float(np.median(responses)))
     _forget_stray_blinks(labels, tracked.weights - np.median(seen.weights, axis=0))
     return Take(tracked.times, labels), lag
+
+
+def softened(labels: Floats, seen: Floats) -> Floats:
+    """Return prompt labels (n, 52) to learn from, given the base model's weights for those frames.
+
+    A shape that was not asked for is small, but not known to be zero, and a model that is taught
+    so many zeros goes numb to slight expressions. So only its clear false alarms are corrected.
+    """
+    return np.where(labels == 0, np.where(seen > _FALSE_ALARM, _RELAXED, np.nan), labels)
 
 
 def _response(prompt: Prompt, weights: Floats) -> Floats:
@@ -148,13 +153,16 @@ def _labels(answers: list[_Answer], times: Floats, usual_response: float) -> Flo
     labels[between(answers[0].start - _FLANK_SECONDS, answers[-1].end + _FLANK_SECONDS)] = 0
     labels[:, shapes_named("eyeLook")] = np.nan
     for answer in answers:
-        away_from_rest = between(
-            answer.start - answer.margin, answer.end + EASE_SECONDS + answer.margin
-        )
-        labels[away_from_rest] = np.nan
+        pose = _pose(answer, usual_response)
+        start, end = answer.start, answer.end + EASE_SECONDS
+        if answer.response:
+            rows = between(start, end)
+            labels[rows] = np.outer(eased(times[rows], answer.start, answer.end), pose)
+            continue
+        labels[between(start - _MARGIN_SECONDS, end + _MARGIN_SECONDS)] = np.nan
         if answer.moved:
-            held = between(answer.start + EASE_SECONDS + answer.margin, answer.end - answer.margin)
-            labels[held] = _pose(answer, usual_response)
+            inward = EASE_SECONDS + _MARGIN_SECONDS
+            labels[between(start + inward, end - inward)] = pose
     return labels
 
 

@@ -12,7 +12,7 @@ from ..face.take import Take
 from ..refusal import Notify, ignore
 from .alignment import align
 from .cleaning import clean
-from .following import label_by_prompts
+from .following import label_by_prompts, softened
 from .learner import Learner, Observation
 from .prompts import Script
 from .selection import evenly, stretches_to_check, varied
@@ -75,12 +75,11 @@ def calibrate_frames(
     watched = watch(frames, learner, count, lambda share: progress(share * _WATCHING_SHARE))
     repeats_from = np.inf
     if isinstance(labels, Script):
-        script = labels
-        labels, lag = label_by_prompts(script, watched.tracked, offset, notify)
-        repeats_from = (script.repeats_from or np.inf) + lag
+        take, lag = label_by_prompts(labels, watched.tracked, offset, notify)
+        repeats_from = (labels.repeats_from or np.inf) + lag
     else:
-        labels = align(labels, watched.tracked, offset, notify)
-    cleaned = clean(watched.times, labels, ~watched.faceless)
+        take = align(labels, watched.tracked, offset, notify)
+    cleaned = clean(watched.times, take, ~watched.faceless)
     notify(cleaned.summary())
 
     rows, targets = watched.examples(cleaned)
@@ -89,6 +88,7 @@ def calibrate_frames(
         learner,
         [watched.observations[row] for row in rows],
         targets,
+        taught=softened(targets, watched.weights_of(rows)) if isinstance(labels, Script) else None,
         checked=repeats if repeats.sum() >= MIN_FRAMES else None,
         progress=lambda share: progress(_WATCHING_SHARE + share * (1 - _WATCHING_SHARE)),
     )
@@ -99,16 +99,21 @@ def adapt(
     observations: list[Observation],
     labels: Floats,
     *,
+    taught: Floats | None = None,
     checked: Flags | None = None,
     progress: Callable[[float], None] = lambda _: None,
 ) -> Outcome:
-    """Fine-tune on labelled observations, given in order of time, less those that check it."""
+    """Fine-tune on labelled observations, given in order of time, less those that check it.
+
+    `taught` replaces the labels in fine-tuning, but not in the check.
+    """
     if checked is None:
         checked = stretches_to_check(labels)
     to_tune, to_check = np.flatnonzero(~checked), np.flatnonzero(checked)
     to_tune = to_tune[varied(labels[to_tune], MAX_TUNED)]
     to_check = to_check[evenly(len(to_check), MAX_CHECKED)]
-    tuned = learner.tune([observations[row] for row in to_tune], labels[to_tune], progress)
+    lessons = (labels if taught is None else taught)[to_tune]
+    tuned = learner.tune([observations[row] for row in to_tune], lessons, progress)
     before, after, constant = (
         mean_error(labels[to_check], prediction)
         for prediction in (

@@ -48,8 +48,12 @@ class Watched(Generic[Observation]):
                 f"Only {len(rows)} frames have both a face and a label, and calibration needs "
                 f"{MIN_FRAMES}. Check that the labels cover the footage, and any --offset."
             )
-        refuse_mirrored(labels, self.tracked.weights[np.cumsum(self.examined)[rows] - 1])
+        refuse_mirrored(labels, self.weights_of(rows))
         return rows, labels
+
+    def weights_of(self, rows: Integers) -> Floats:
+        """Return the base model's weights for examined frames."""
+        return np.asarray(self.tracked.weights[np.cumsum(self.examined)[rows] - 1])
 
 
 def watch(

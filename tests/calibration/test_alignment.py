@@ -100,8 +100,8 @@ def test_cleaning_counts_each_frame_under_its_first_rule():
     assert cleaned.dropped == {
         "at the start": 3,
         "with no label near in time": 4 + 8,
-        "with no face in the labels": 8,
-        "with no face in the footage": 2,
+        "with an empty label": 8,
+        "with no face": 2,
     }
     assert len(cleaned.rows) == len(cleaned.labels) == 63
     assert not np.isnan(cleaned.labels).any()

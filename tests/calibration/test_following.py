@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.performances import GainLearner, as_tracked, following, frames_of, performance
 
-from spectracle_addon.calibration.following import label_by_prompts
+from spectracle_addon.calibration.following import label_by_prompts, softened
 from spectracle_addon.calibration.procedure import calibrate_frames
 from spectracle_addon.calibration.prompts import RELAX, guided, protocol, shapes_named
 from spectracle_addon.evaluation.metric import mean_error
@@ -66,6 +66,11 @@ def test_a_model_that_barely_responds_still_times_the_answers():
     assert (np.nanmax(labels.weights, axis=0) > 0.3).all()
     as_asked = mean_error(face.weights, SCRIPT.weights_at(face.times))
     assert mean_error(labels.weights[labels.known], face.weights[labels.known]) < 0.4 * as_asked
+
+
+def test_shapes_that_were_not_asked_for_are_not_taught_as_zero():
+    taught = softened(np.array([[0, 0, 0.7, np.nan]]), np.array([[0.05, 0.6, 0.3, 0.9]]))
+    np.testing.assert_array_equal(taught, [[np.nan, 0.1, 0.7, np.nan]])
 
 
 def test_prompts_alone_cut_the_error():
