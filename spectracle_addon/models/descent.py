@@ -10,7 +10,8 @@ from ..arrays import Floats
 from ..refusal import Refusal
 from .network import Network
 
-PARAMETERS, GRADIENT, TARGETS, EMPHASIS = "parameters", "gradient", "targets", "emphasis"
+PARAMETERS, GRADIENT = "parameters", "gradient"
+TARGETS, EMPHASIS, PARTNERS = "targets", "emphasis", "partners"
 MOMENTUM, MEMORY = 0.9, 0.99
 MAX_THREADS = 4
 
@@ -38,7 +39,7 @@ class Descent:
         return self._gradient.run([GRADIENT], {**inputs, PARAMETERS: self.parameters})[0]
 
     def step(self, inputs: Mapping[str, Floats], rate: float) -> None:
-        """Take one step on a batch: the network's own inputs, `TARGETS` and `EMPHASIS`."""
+        """Take one step on a batch: the network's input, `TARGETS`, `EMPHASIS` and `PARTNERS`."""
         gradient = self.gradient(inputs)
         self._steps += 1
         # In place: temporaries of this size would cost as much as the gradient itself.

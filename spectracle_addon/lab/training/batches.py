@@ -1,28 +1,27 @@
-"""Augmented batches. Each depends on its step alone, so a resumed run repeats nothing."""
-
-from functools import lru_cache
+"""Augmented batches. Each depends on its number alone, so a resumed run ends the same."""
 
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Image, Integers
+from ...arrays import Floats, Image
 from ...headset.augmentation import degraded, shifted, shifted_aim, white_balanced
 from ...headset.model import VIEWS, normalised
-from ...headset.sides import AIM
+from ...headset.sides import AIM, WEIGHTS, partners
 from .examples import Examples, faceless_targets
 
 COVERED_SHARE = 0.015
+# Some sides are left without their partner, so that one camera alone still works.
+ALONE_SHARE = 0.15
 
 
 def make_batch(
-    examples: Examples, reads: str, first: int, size: int, seed: int
-) -> tuple[Floats, Floats]:
-    """Return the network's input and targets for `size` examples, from position `first`."""
-    rng = np.random.default_rng([seed, first])
+    examples: Examples, reads: str, number: int, size: int, seed: int
+) -> tuple[Floats, Floats, Floats]:
+    """Return the input, the targets and the partners of batch `number`, of `size` pictures."""
+    rng = np.random.default_rng([seed, number])
     pictures, rows = [], []
-    for position in range(first, first + size):
-        epoch, place = divmod(position, len(examples))
-        index = int(_order(len(examples), seed, epoch)[place])
+    twos = rng.choice(len(examples) // 2, size // 2, p=examples.chances)
+    for index in (2 * twos[:, None] + [0, 1]).ravel():
         picture, targets = examples.picture(index), examples.targets[index].copy()
         if rng.random() < COVERED_SHARE:
             picture, targets = _covered(picture, rng), faceless_targets()
@@ -32,12 +31,11 @@ def make_batch(
         picture = white_balanced(picture, rng)
         pictures.append(degraded(picture, rng) if reads == VIEWS else picture)
         rows.append(targets)
-    return normalised(pictures, reads), np.array(rows)
-
-
-@lru_cache(2)
-def _order(count: int, seed: int, epoch: int) -> Integers:
-    return np.random.default_rng([seed, epoch, count]).permutation(count)
+    labelled = np.isfinite(np.array(rows)[:, WEIGHTS]).any(axis=1).reshape(-1, 2).all(axis=1)
+    together = labelled & (rng.random(len(twos)) > ALONE_SHARE)
+    frames = np.arange(len(rows))
+    frames[1::2] -= together
+    return normalised(pictures, reads), np.array(rows), partners(frames)
 
 
 def _covered(picture: Image, rng: np.random.Generator) -> Image:

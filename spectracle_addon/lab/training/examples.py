@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -16,7 +17,7 @@ from ...capture.labelled import label_clip, read_labels
 from ...capture.trackers import mount_of
 from ...formats.recordings import Clip
 from ...headset import views
-from ...headset.model import VIEWS, whole_frame
+from ...headset.model import VERSION, VIEWS, whole_frame
 from ...headset.mount import Camera, Mount
 from ...headset.sides import AIM, AIM_UNITS, FACE, OUTPUTS, SHAPES_OF_SIDE, WEIGHTS
 from ...headset.tracker import HeadsetTracker
@@ -24,14 +25,15 @@ from ...outputs import replacing
 from ...refusal import Notify
 
 CLIPS_A_SHARD = 250
-# Further cuts of a rendered image: badly aimed, to teach finding the face, and with no face.
-ASTRAY_SHARE, FACELESS_SHARE = 0.10, 0.05
+COMMON_SHARE, MOST_REPEATS = 0.08, 4
 _QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 94]
 _COLOUR = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
 
 @dataclass(frozen=True)
 class Examples:
+    """Pictures in twos: the left side of a frame at an even index, and then its right."""
+
     jpegs: Image
     """Every picture's bytes, end to end."""
     ends: Integers
@@ -40,6 +42,14 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.ends)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """How often to draw each two. One with a rarely seen shape comes up more often."""
+        active = np.nan_to_num(self.targets[:, WEIGHTS]) > 0.4
+        rarity = np.clip(COMMON_SHARE / (active.mean(axis=0) + 1e-9), 1, MOST_REPEATS)
+        repeats = np.maximum((active * rarity).reshape(-1, 2 * len(rarity)).max(axis=1), 1)
+        return np.asarray(repeats / repeats.sum())
 
     def picture(self, index: int) -> Image:
         start = self.ends[index - 1] if index else 0
@@ -77,24 +87,27 @@ def _fingerprint(clips: Sequence[Clip], reads: str) -> str:
     files = [path for clip in clips for path in (*clip.footage, clip.labels) if path]
     state = [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     facts = [clip.facts for clip in clips]
-    return hashlib.sha256(repr((reads, state, facts)).encode()).hexdigest()[:20]
+    return hashlib.sha256(repr((VERSION, reads, state, facts)).encode()).hexdigest()[:20]
 
 
 def _cut_clip(
     clip: Clip, reads: str, rng: np.random.Generator, notify: Notify
 ) -> Iterator[tuple[Image, Floats]]:
+    """Yield pictures and their targets in twos: a frame's left side, then its right."""
     frames = open_footage(clip.footage, pair=True)
     if truth := clip.facts.get("truth"):
         mount = Mount.from_json(truth["mount"], clip.name)
         marks = np.array(truth["left_lid"]), np.array(truth["lip_seam"])
-        aims = [views.aim_at(views.anchors(*marks, s), c, s) for s, c in enumerate(mount.cameras)]
+        sides = [
+            _Side(camera, side, views.aim_at(views.anchors(*marks, side), camera, side), rng)
+            for side, camera in enumerate(mount.cameras)
+        ]
+        shares = {_Side.whole: 1.0} if reads != VIEWS else _SHARES
         for frame, weights in zip(frames, read_labels(clip).weights, strict=True):
-            for side, (image, camera) in enumerate(zip(frame.images, mount.cameras, strict=True)):
-                assert image is not None
-                if reads == VIEWS:
-                    yield from _rendered_cuts(image, camera, side, aims[side], weights, rng)
-                else:
-                    yield whole_frame(image, side, camera.mirror), _targets(weights, side)
+            for kind in [kind for kind, share in shares.items() if rng.random() < share]:
+                for side, image in zip(sides, frame.images, strict=True):
+                    assert image is not None
+                    yield kind(side, image, weights)
         return
     # Nobody knows where a real camera points, so the shipped model aims the views.
     cleaned = label_clip(clip, notify=notify)
@@ -102,46 +115,63 @@ def _cut_clip(
     tracker = HeadsetTracker(mount=mount_of(source_of(clip)))
     for row, frame in enumerate(frames):
         tracker.track(frame)
-        for side, picture in tracker.seen.items() if row in labels else ():
-            image = frame.images[side ^ tracker.mount.swapped]
+        for index, camera in enumerate(tracker.mount.cameras) if row in labels else ():
+            image = frame.images[index ^ tracker.mount.swapped]
             assert image is not None
-            mirror = tracker.mount.cameras[side].mirror
-            seen = picture if reads == VIEWS else whole_frame(image, side, mirror)
-            yield seen, _targets(labels[row], side)
+            picture = tracker.seen.get(index, np.zeros(views.SHAPE, np.uint8))
+            targets = _targets(labels[row], index) if index in tracker.seen else faceless_targets()
+            yield picture if reads == VIEWS else whole_frame(image, index, camera.mirror), targets
 
 
-def _rendered_cuts(
-    image: Image, camera: Camera, side: int, aim: Floats, weights: Floats, rng: np.random.Generator
-) -> Iterator[tuple[Image, Floats]]:
-    image = views.reduced(image, camera)
+@dataclass(frozen=True)
+class _Side:
+    """Ways to cut an example from a rendered camera, whose true aim is known."""
 
-    def cut(used: Floats, through: Camera = camera) -> Image:
-        return views.cut(image, views.view_map(used, through, side, image.shape))
+    camera: Camera
+    side: int
+    aim: Floats
+    rng: np.random.Generator
 
-    def aimed(used: Floats) -> tuple[Image, Floats]:
-        targets = _targets(weights, side)
-        targets[AIM] = views.aim_error(used, aim).ravel() / AIM_UNITS
-        return cut(used), targets
+    def whole(self, image: Image, weights: Floats) -> tuple[Image, Floats]:
+        return whole_frame(image, self.side, self.camera.mirror), _targets(weights, self.side)
 
-    def off(amount: float) -> Floats:
-        return views.corrected(aim, rng.normal(0, amount, (2, 3)) * [1, 1, 0.025])
+    def aimed(self, image: Image, weights: Floats) -> tuple[Image, Floats]:
+        return self._example(image, weights, self._off(1.6))
 
-    def turned(used: Floats, degrees: Floats) -> Floats:
-        return np.asarray(used @ cv2.Rodrigues(np.radians(degrees))[0])
-
-    yield aimed(off(1.6))
-    if rng.random() < ASTRAY_SHARE:
-        picture, targets = aimed(turned(off(6), rng.uniform(-1, 1, 3) * rng.uniform(5, 26)))
+    def astray(self, image: Image, weights: Floats) -> tuple[Image, Floats]:
+        degrees = self.rng.uniform(-1, 1, 3) * self.rng.uniform(5, 26)
+        picture, targets = self._example(image, weights, _turned(self._off(6), degrees))
         if abs(targets[AIM]).max() > 2:  # The tracker reads such a frame again.
             targets[WEIGHTS] = np.nan
-        yield picture, targets
-    if rng.random() < FACELESS_SHARE:
-        axis = rng.normal(size=3)
-        if rng.random() < 0.3:
-            wrong = cut(turned(off(4), axis * 10), replace(camera, mirror=not camera.mirror))
-        else:
-            wrong = cut(turned(aim, axis / np.linalg.norm(axis) * rng.uniform(65, 150)))
-        yield wrong, faceless_targets()
+        return picture, targets
+
+    def faceless(self, image: Image, _weights: Floats) -> tuple[Image, Floats]:
+        axis = self.rng.normal(size=3)
+        if self.rng.random() < 0.3:
+            mirrored = replace(self, camera=replace(self.camera, mirror=not self.camera.mirror))
+            return mirrored._cut(image, _turned(self._off(4), axis * 10)), faceless_targets()
+        degrees = axis / np.linalg.norm(axis) * self.rng.uniform(65, 150)
+        return self._cut(image, _turned(self.aim, degrees)), faceless_targets()
+
+    def _example(self, image: Image, weights: Floats, used: Floats) -> tuple[Image, Floats]:
+        targets = _targets(weights, self.side)
+        targets[AIM] = views.aim_error(used, self.aim).ravel() / AIM_UNITS
+        return self._cut(image, used), targets
+
+    def _cut(self, image: Image, used: Floats) -> Image:
+        image = views.reduced(image, self.camera)
+        return views.cut(image, views.view_map(used, self.camera, self.side, image.shape))
+
+    def _off(self, pixels: float) -> Floats:
+        return views.corrected(self.aim, self.rng.normal(0, pixels, (2, 3)) * [1, 1, 0.025])
+
+
+# Badly aimed cuts teach finding the face, and wholly wrong ones that there is none.
+_SHARES = {_Side.aimed: 1.0, _Side.astray: 0.10, _Side.faceless: 0.05}
+
+
+def _turned(aim: Floats, degrees: Floats) -> Floats:
+    return np.asarray(aim @ cv2.Rodrigues(np.radians(degrees))[0])
 
 
 def _targets(weights: Floats, side: int) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from ...headset import model
-from ...headset.sides import OUTPUTS, WEIGHTS
+from ...headset.sides import ACROSS, OUTPUTS, WEIGHTS
 from ...models import descent
 from ...models.network import FACTS_KEY
 from . import losses
@@ -175,9 +175,15 @@ def _gradient_graph(net: Net, count: int) -> bytes:
     def columns(tensor: str, start: int = 0, stop: int = WEIGHTS.stop) -> str:
         return add("Slice", tensor, [start], [stop], [1])
 
+    def averaged(logits: str) -> str:
+        """`losses.averaged`, which is symmetric and so its own backward pass."""
+        theirs = add("MatMul", add("MatMul", descent.PARTNERS, logits), ACROSS / 2)
+        own = add("Mul", add("ReduceSum", descent.PARTNERS, [1]), ACROSS.sum(axis=0) / 2)
+        return add("Add", theirs, add("Mul", logits, add("Sub", 1.0, own)))
+
     offsets = losses.side_offsets()
     shapes, vertices, _ = offsets.shape
-    emphasis, weights = columns(descent.EMPHASIS), add("Sigmoid", columns(outputs))
+    emphasis, weights = columns(descent.EMPHASIS), add("Sigmoid", averaged(columns(outputs)))
     error = add("Mul", add("Sub", weights, columns(descent.TARGETS)), emphasis)
     moved = add("Reshape", add("MatMul", error, offsets.reshape(shapes, -1)), (-1, vertices, 3))
     squares = add("Add", add("ReduceSumSquare", moved, axes=[2]), losses.SOFTNESS_MM**2)
@@ -187,9 +193,9 @@ def _gradient_graph(net: Net, count: int) -> bytes:
     )
     of_weights = add("Add", of_distance, add("Mul", add("Sign", error), losses.ABSOLUTE / shapes))
     steepness = add("Mul", add("Mul", weights, add("Sub", 1.0, weights)), emphasis)
-    of_logits = add(
-        "Add", add("Mul", of_weights, steepness), add("Mul", error, losses.ENTROPY / shapes)
-    )
+    lift = add("Add", add("Mul", columns(descent.TARGETS), losses.LIFT), 1.0)
+    of_entropy = add("Mul", add("Mul", error, lift), losses.ENTROPY / shapes)
+    of_logits = averaged(add("Add", add("Mul", of_weights, steepness), of_entropy))
     held = add("Mul", add("Sub", outputs, descent.TARGETS), descent.EMPHASIS)
     backward(add("Concat", of_logits, columns(held, WEIGHTS.stop, OUTPUTS), axis=1))
     flat = [graph.gradients[place] for place in sorted(graph.gradients)]
@@ -197,5 +203,5 @@ def _gradient_graph(net: Net, count: int) -> bytes:
 
     row = ["pictures", OUTPUTS]
     inputs = {model.INPUT: ["pictures", *net.shape], descent.PARAMETERS: [count]}
-    inputs |= {descent.TARGETS: row, descent.EMPHASIS: row}
+    inputs |= {descent.TARGETS: row, descent.EMPHASIS: row, descent.PARTNERS: ["pictures"] * 2}
     return graph.serialised(inputs, {descent.GRADIENT: [count]}, {})

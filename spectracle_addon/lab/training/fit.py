@@ -154,13 +154,11 @@ def _optimise(
     hidden = True if rank else None
     with tqdm(range(first, steps), "Training", steps, initial=first, disable=hidden) as bar:
         for step in bar:
-            batch = make_batch(
-                examples, net.reads, (step * ranks + rank) * size, size, settings.seed
-            )
-            pictures, targets = (torch.from_numpy(array).to(device) for array in batch)
+            batch = make_batch(examples, net.reads, step * ranks + rank, size, settings.seed)
+            pictures, targets, partners = (torch.from_numpy(array).to(device) for array in batch)
             with torch.autocast(device, torch.bfloat16, enabled=halved):
                 outputs = model(pictures)
-            loss = total_loss(settings.loss, outputs, targets)
+            loss = total_loss(settings.loss, outputs, targets, partners)
             loss.backward()  # type: ignore[no-untyped-call]
             warmth = (step + 1) / min(WARM_STEPS, steps / 10)
             for optimiser, rate in zip(optimisers, rates, strict=True):

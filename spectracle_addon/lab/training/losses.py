@@ -11,13 +11,15 @@ from torch.nn import functional
 
 from ...arrays import Floats
 from ...evaluation.metric import reference_offsets
-from ...headset.sides import AIM, FACE, SHAPES_OF_SIDE, WEIGHTS
+from ...headset.sides import ACROSS, AIM, FACE, SHAPES_OF_SIDE, WEIGHTS
 from ...headset.views import RIGHT
 
 # Cross-entropy keeps a rare shape from sinking into the sigmoid's flat tail; absolute error
 # keeps a resting face still; millimetres put the effort where the face visibly moves.
 ENTROPY, ABSOLUTE, MILLIMETRES = 8.0, 5.0, 0.5
 SOFTNESS_MM = 0.1
+LIFT = 1.5
+"""How much more an active shape counts in the cross-entropy: a mild form of the paper's idea."""
 
 
 @cache
@@ -36,7 +38,8 @@ def paper(logits: Tensor, weights: Tensor, known: Tensor) -> Tensor:
 
 
 def balanced(logits: Tensor, weights: Tensor, known: Tensor) -> Tensor:
-    entropy = functional.binary_cross_entropy_with_logits(logits, weights, known, reduction="none")
+    lifted = known * (1 + LIFT * weights)
+    entropy = functional.binary_cross_entropy_with_logits(logits, weights, lifted, reduction="none")
     error = (logits.sigmoid() - weights) * known
     moved = torch.tensordot(error, torch.from_numpy(side_offsets()).to(error), 1)
     distance = (moved.square().sum(2) + SOFTNESS_MM**2).sqrt()
@@ -51,9 +54,19 @@ LOSSES: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
 }
 
 
-def total_loss(name: str, outputs: Tensor, targets: Tensor) -> Tensor:
+def averaged(logits: Tensor, partners: Tensor) -> Tensor:
+    """Return logits with the centre ones averaged between rows that `partners` (n, n) joins."""
+    across = torch.from_numpy(ACROSS).to(logits)
+    return (
+        logits + (partners @ logits @ across - partners.sum(1, True) * logits * across.sum(0)) / 2
+    )
+
+
+def total_loss(name: str, outputs: Tensor, targets: Tensor, partners: Tensor) -> Tensor:
     known, targets = (~targets.isnan()).float(), targets.nan_to_num()
-    shapes = LOSSES[name](outputs[:, WEIGHTS], targets[:, WEIGHTS], known[:, WEIGHTS])
+    # The paper trains each side alone.
+    logits = outputs[:, WEIGHTS] if name == "paper" else averaged(outputs[:, WEIGHTS], partners)
+    shapes = LOSSES[name](logits, targets[:, WEIGHTS], known[:, WEIGHTS])
     face = functional.binary_cross_entropy_with_logits(outputs[:, FACE], targets[:, FACE])
     aim = functional.smooth_l1_loss(outputs[:, AIM], targets[:, AIM], reduction="none", beta=0.2)
     return shapes.mean() + 0.5 * face + 0.4 * (aim * known[:, AIM]).mean()

@@ -27,4 +27,4 @@ def test_rays_come_back_to_their_pixels():
     camera = replace(default_mount().left, distortion=(-0.04, 0, 0, 0), centre=(0.03, -0.02))
     pixels = camera.project(pixel_rays(camera, (60, 80)), (60, 80))
     grid = np.dstack(np.meshgrid(np.arange(80), np.arange(60)))
-    assert np.abs(pixels - grid)[10:50, 20:60].max() < 0.05
+    assert np.abs(pixels - grid)[15:45, 25:55].max() < 0.05

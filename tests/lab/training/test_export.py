@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from spectracle_addon.headset.model import FILE, INPUT, OUTPUT
-from spectracle_addon.headset.sides import OUTPUTS, WEIGHTS
+from spectracle_addon.headset.sides import OUTPUTS, SHAPES_OF_SIDE, WEIGHTS, merged, partners
 from spectracle_addon.lab.training import losses
 from spectracle_addon.lab.training.export import export
 from spectracle_addon.lab.training.networks import SMALL, Net, from_flat_parameters
-from spectracle_addon.models.descent import EMPHASIS, TARGETS, Descent, parameters_of
+from spectracle_addon.models.descent import EMPHASIS, PARTNERS, TARGETS, Descent, parameters_of
 from spectracle_addon.models.network import Network
 
 PICTURES = np.random.default_rng(0).normal(size=(4, 160, 80, 3)).astype(np.float32)
@@ -50,7 +50,9 @@ def test_the_gradient_graph_agrees_with_torch(net):
     emphasis = (torch.rand_like(targets) < 0.8).float()
     folded = from_flat_parameters(SMALL, parameters_of(network))
     outputs = in_torch(folded)
-    loss = losses.balanced(outputs[:, WEIGHTS], targets[:, WEIGHTS], emphasis[:, WEIGHTS]).sum()
+    joined = partners(np.array([0, 0, 1, 2]))
+    logits = losses.averaged(outputs[:, WEIGHTS], torch.from_numpy(joined))
+    loss = losses.balanced(logits, targets[:, WEIGHTS], emphasis[:, WEIGHTS]).sum()
     (loss + (emphasis * (outputs - targets) ** 2)[:, WEIGHTS.stop :].sum() / 2).backward()
     slopes = [
         g for layer in folded.layers for g in (layer.shaped(layer.weight.grad), layer.bias.grad)
@@ -58,8 +60,16 @@ def test_the_gradient_graph_agrees_with_torch(net):
     expected = torch.cat([slope.flatten() for slope in slopes]).numpy()
 
     inputs = {INPUT: PICTURES, TARGETS: targets.numpy(), EMPHASIS: emphasis.numpy()}
+    inputs[PARTNERS] = joined
     found = Descent(network).gradient(inputs)
     assert np.linalg.norm(found - expected) < 1e-3 * np.linalg.norm(expected)
+
+
+def test_training_averages_the_sides_as_the_tracker_does():
+    outputs = np.random.default_rng(0).normal(size=(2, OUTPUTS)).astype(np.float32)
+    joined = torch.from_numpy(partners(np.array([0, 0])))
+    trained = losses.averaged(torch.from_numpy(outputs[:, WEIGHTS]), joined).sigmoid().numpy()
+    assert trained == pytest.approx(merged(dict(enumerate(outputs)))[SHAPES_OF_SIDE], abs=1e-6)
 
 
 def test_the_papers_loss_weighs_an_active_shape_50_times():
