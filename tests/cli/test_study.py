@@ -1,18 +1,13 @@
 import json
-from pathlib import Path
 
 import pytest
 from support.recordings import record
 
-from spectracle_addon.capture.labelled import label_clip
-from spectracle_addon.capture.source import Source
 from spectracle_addon.cli import main
-from spectracle_addon.formats.recordings import read_recordings
 from spectracle_addon.headset import learner
 from spectracle_addon.headset.model import FILE
-from spectracle_addon.lab.study.design import make_folds
-from spectracle_addon.lab.study.training import Training
-from spectracle_addon.lab.training.fit import Settings
+from spectracle_addon.lab.study import training
+from spectracle_addon.lab.training.fit import Settings, fit
 from spectracle_addon.models.network import Network
 
 
@@ -55,14 +50,21 @@ def test_the_study_scores_three_conditions_and_goes_on_past_a_bad_clip(
     assert studied == pytest.approx(evaluated, abs=0.01)
 
 
-def test_the_papers_calibration_mixes_in_as_many_frames_of_other_wearers(recordings, tmp_path):
-    fold = make_folds(read_recordings(recordings), 0)[0]
-    training = Training(
-        Settings(epochs=0.1, loss="paper", start=FILE, batch=8), tmp_path, print, 0.2
-    )
-    options = training.leave_out(fold, Source(("unused",)))
-    cleaned = label_clip(fold.calibration)
-    calibrated = training.calibrate(fold, cleaned.rows[::5], cleaned.labels[::5])["headset"]
+def test_the_papers_protocol_trains_on_the_others_then_mixes_half_and_half(
+    recordings, tmp_path, monkeypatch
+):
+    examples = []
+
+    def counting_fit(clips, output, *options):
+        fit(clips, output, *options)
+        examples.append(Network.load(output).facts["origin"]["examples"])
+
+    # The small network stands in for VGG19, which takes seconds an image on a CPU.
+    monkeypatch.setattr(training, "PAPER", Settings(epochs=0.1, loss="paper", start=FILE, batch=8))
+    monkeypatch.setattr(training, "PAPER_CALIBRATION_EPOCHS", 0.1)
+    monkeypatch.setattr(training, "fit", counting_fit)
+    options = ["--protocol", "paper", "--wearers", "ann", "--curve"]
+    assert main(["study", str(recordings), "-o", str(tmp_path / "paper.html"), *options]) == 3
     # Each frame gives two examples, one of each side.
-    assert Network.load(Path(options.model)).facts["origin"]["examples"] == 2 * (25 + 6 + 4)
-    assert Network(calibrated).facts["origin"]["examples"] == 2 * (5 + 5)
+    assert examples == [2 * (25 + 6 + 4), 2 * (25 + 25)]
+    assert "as in the paper" in (tmp_path / "paper.html").read_text("utf-8")

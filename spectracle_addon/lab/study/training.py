@@ -31,7 +31,6 @@ class Training:
     folder: Path
     """Holds the model of the current fold."""
     notify: Notify
-    calibration_epochs: float = PAPER_CALIBRATION_EPOCHS
     _cleaned: dict[str, Cleaned] = field(default_factory=dict)
 
     @property
@@ -53,7 +52,7 @@ class Training:
             for number, excerpt in enumerate(drawn):
                 _write_excerpt(Path(scratch), str(number), *excerpt)
             output = Path(scratch, "calibrated.onnx")
-            settings = replace(self.settings, start=self.model, epochs=self.calibration_epochs)
+            settings = replace(self.settings, start=self.model, epochs=PAPER_CALIBRATION_EPOCHS)
             fit(read_recordings(Path(scratch)), output, settings)
             return {ROLE: output.read_bytes()}
 
