@@ -8,6 +8,7 @@ dropouts   a network camera that vanishes for 5 s in every minute
 import argparse
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -113,9 +114,7 @@ def dropouts(minutes: float) -> None:
             )
 
         report()
-        for _ in range(round(minutes)):
-            tick_until(lambda: "reconnecting" in session.state.get("trouble", ""))
-            tick_until(lambda: "reconnecting" not in session.state["trouble"])
+        tick_until(lambda: time.monotonic() > began + minutes * 60)
         report()
 
 
@@ -149,6 +148,8 @@ def main() -> None:
     context: Any = bpy.context
     context.preferences.system.use_online_access = True
     trials[arguments.trial](arguments.minutes)
+    sys.stdout.flush()
+    os._exit(0)  # The bpy module hangs on leaving while the camera's thread runs.
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Taking the performer's resting pose out of a performance, and mirroring it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from .shapes import COUNT, MIRROR
-from .take import Sample, Take
+from .take import HEAD_SIZE, Sample, Take
 
 MAX_NEUTRAL = 0.8
 """A shape that rests higher than this would magnify the tracker's noise without bound."""
@@ -27,20 +28,13 @@ class Adjustment:
 
     def weights(self, weights: Floats) -> Floats:
         """Adjust weights (..., 52)."""
-        neutral = np.minimum(self.neutral, MAX_NEUTRAL)
-        moved = (weights - neutral) / (1 - neutral)
-        if self.mirror:
-            moved = moved[..., MIRROR]
-        return np.asarray(np.clip(moved, 0, 1), np.float32)
+        moved = np.maximum(1 - (1 - weights) * self._stretch, 0, dtype=np.float32)
+        return np.asarray(moved[..., MIRROR] if self.mirror else moved)
 
     def head(self, head: Floats) -> Floats:
         """Adjust head poses (..., 7)."""
-        w, x, y, z = self.neutral_head[3:]
-        undo_neutral = np.array([[w, x, y, z], [-x, w, z, -y], [-y, -z, w, x], [-z, y, -x, w]])
-        moved = np.concatenate(
-            [head[..., :3] - self.neutral_head[:3], head[..., 3:] @ undo_neutral.T], axis=-1
-        )
-        return np.asarray(moved * _HEAD_IN_MIRROR if self.mirror else moved)
+        matrix, shift = self._head_map
+        return np.asarray(head @ matrix - shift)
 
     def sample(self, sample: Sample) -> Sample:
         head = None if sample.head is None else self.head(sample.head)
@@ -51,11 +45,25 @@ class Adjustment:
         return Take(take.times, self.weights(take.weights), head, take.clock)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+        neutral, head = self.neutral.tolist(), self.neutral_head.tolist()
+        return {"neutral": neutral, "neutral_head": head, "mirror": self.mirror}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Adjustment":
         return cls(np.array(data["neutral"]), np.array(data["neutral_head"]), data["mirror"])
+
+    @cached_property
+    def _stretch(self) -> Floats:
+        return np.asarray(1 / (1 - np.minimum(self.neutral, MAX_NEUTRAL)), np.float32)
+
+    @cached_property
+    def _head_map(self) -> tuple[Floats, Floats]:
+        """The matrix (7, 7) that undoes the neutral rotation and mirrors, and the shift (7,)."""
+        w, x, y, z = self.neutral_head[3:]
+        matrix, shift = np.eye(HEAD_SIZE), np.r_[self.neutral_head[:3], np.zeros(4)]
+        matrix[3:, 3:] = [[w, -x, -y, -z], [x, w, -z, y], [y, z, w, -x], [z, -y, x, w]]
+        signs = _HEAD_IN_MIRROR if self.mirror else 1
+        return matrix * signs, shift * signs
 
 
 def resting_pose(take: Take) -> tuple[Floats, Floats]:

@@ -10,7 +10,9 @@ from spectracle_addon.face.take import Take
 def test_the_neutral_pose_becomes_rest_and_full_weights_stay_full():
     adjustment = Adjustment(neutral=np.full(COUNT, 0.2))
     weights = np.repeat([[0.1], [0.2], [0.6], [1], [np.nan]], COUNT, axis=1)
-    assert adjustment.weights(weights)[:, 0] == pytest.approx([0, 0, 0.5, 1, np.nan], nan_ok=True)
+    assert adjustment.weights(weights)[:, 0] == pytest.approx(
+        [0, 0, 0.5, 1, np.nan], abs=1e-6, nan_ok=True
+    )
 
 
 def test_the_head_is_measured_from_its_neutral_pose():

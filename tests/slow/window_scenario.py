@@ -74,14 +74,13 @@ def first_capture():
     yield from until(lambda: session.has_preview and jaw() > 0.2)
     yield from drawn("2-live")
 
-    bpy.context.scene.spectracle.play_timeline = True
+    scene = bpy.context.scene
+    scene.spectracle.play_timeline, scene.frame_end = True, 100_000
     press(bpy.ops.spectracle.record)
     yield from drawn("3-countdown")
-    yield from until(lambda: session.recording.seconds > 6)
-    scene = bpy.context.scene
-    print(
-        "The timeline lags by", session.recording.seconds - scene.frame_current / scene.render.fps
-    )
+    # Slow as this viewport is, the timeline must keep up with the clock.
+    yield from until(lambda: scene.frame_current > 6 * scene.render.fps)
+    assert scene.frame_current / scene.render.fps > session.recording.seconds / 2
     assert window().screen.is_animation_playing
     yield from drawn("4-recording")
     window().event_simulate("ESC", "PRESS", x=300, y=400)
@@ -95,6 +94,7 @@ def first_capture():
         bpy.context.scene.frame_set(frame)
         openings.append(jaw())
     assert max(openings) - min(openings) > 0.1
+    scene.frame_end = 250
     yield from drawn("5-recorded")
     press(bpy.ops.ed.undo)
     assert "Take 1" not in bpy.data.actions

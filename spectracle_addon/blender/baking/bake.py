@@ -22,6 +22,7 @@ from .regions import ALL_REGIONS, HEAD, shapes_in
 
 LAST_FRAME = 1_048_574
 """The end of Blender's timeline."""
+LATE_FRAMES = 100
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,11 @@ class Baked:
     keys: int
 
     def summary(self) -> str:
-        return f'Baked "{self.name}": {self.curves} curves, frames {self.first} to {self.last}.'
+        curves = f"{self.curves} curve{'s' * (self.curves != 1)}"
+        text = f'Baked "{self.name}": {curves}, frames {self.first} to {self.last}.'
+        if self.origin - self.first > LATE_FRAMES:
+            text += f" Its times begin late, on frame {self.origin:.0f}: trim it to begin sooner."
+        return text
 
 
 def frame_rate(scene: Any) -> float:

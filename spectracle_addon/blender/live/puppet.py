@@ -123,7 +123,7 @@ class Puppet:
             blocks.foreach_get("value", sliders)
             sliders[places] = values[columns]
             blocks.foreach_set("value", sliders)
-            blocks[0].value = sliders[0]  # Unlike foreach_set, this redraws the mesh.
+            blocks[0].value = float(sliders[0])  # Unlike foreach_set, this redraws the mesh.
 
     def _write(self, values: Floats, columns: list[int]) -> None:
         for column in columns:

@@ -39,9 +39,12 @@ class Recording:
         return time.perf_counter() - self.begins
 
     def tick(self, scene: Any) -> None:
-        if self._plays and not self._playing and self.seconds >= 0:
+        frame = self.start + round(self.seconds * frame_rate(scene))
+        if frame >= scene.frame_end:  # It would begin again, while the take runs on.
+            self.stop_timeline()
+        elif self._plays and not self._playing and self.seconds >= 0:
             self._playing = True
-            scene.frame_set(self.start + round(self.seconds * frame_rate(scene)))
+            scene.frame_set(frame)
             with in_window():
                 # Playing every frame would let a slow viewport fall behind the performer.
                 bpy.ops.screen.animation_play(sync=True)

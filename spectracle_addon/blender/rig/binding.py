@@ -109,7 +109,7 @@ class Rig:
     def values(self, weights: Floats, head: Floats | None) -> Floats:
         """Return (n, channels) for weights (n, 52) and head poses (n, 7), none of them unknown."""
         weights = np.minimum(weights * self._gains, 1)
-        sliders = np.clip(weights @ self.matrix, self._low, self._high)
+        sliders = np.minimum(np.maximum(weights @ self.matrix, self._low), self._high)
         return np.hstack([sliders, *(joint.values(weights, head) for joint in self.joints)])
 
     def fed_by(self, shapes: Flags, *, head: bool) -> Flags:

@@ -10,7 +10,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...face.shapes import INDEX
+from ...face.shapes import NAMES
+from ...face.spelling import shape_index
 from ...outputs import replacing
 from ...refusal import Refusal
 
@@ -66,7 +67,7 @@ class Mapping:
     def from_text(cls, text: str | bytes, name: str) -> "Mapping":
         try:
             data = json.loads(text)
-            if data["version"] > VERSION:
+            if _number(data["version"]) > VERSION:
                 raise Refusal(f"{name} was written by a newer Spectracle. Upgrade to read it.")
             return cls(
                 tuple(map(_key_link, data["keys"])),
@@ -105,14 +106,14 @@ def _bone_link(data: Any) -> BoneLink:
 
 
 def _shape(name: str) -> str:
-    if name not in INDEX:
+    if (index := shape_index(_typed(name, str))) is None:
         raise ValueError(f"{name!r} is not one of the 52 ARKit names")
-    return name
+    return NAMES[index]
 
 
 def _number(value: Any) -> float:
-    if not math.isfinite(value):
-        raise ValueError(f"{value} is not a usable number")
+    if not (isinstance(value, int | float) and math.isfinite(value)):
+        raise ValueError(f"{value!r} is not a usable number")
     return float(value)
 
 

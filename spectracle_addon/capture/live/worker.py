@@ -73,7 +73,8 @@ class Worker:
 
     def poll(self) -> News:
         news = News()
-        status = self.process.poll()  # First, so that nothing it said before dying is missed.
+        connected = self._wire and not self._wire.closed
+        status = None if connected else self.process.poll()
         if self._wire is None:
             self._admit()
         self._send_waiting()
