@@ -12,9 +12,11 @@ _UNFINISHED = ".unfinished-"
 
 
 def check_output(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
-    """Refuse, before any long work, an output that is a folder or one of the inputs."""
+    """Refuse, before any long work, an output that cannot be a file or is one of the inputs."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Give the name of the file to write.")
+    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+        raise Refusal(f"{blocking} is a file, so {path} cannot be written. Choose another folder.")
     for source in inputs:
         if source and path.exists() and Path(source).exists() and path.samefile(source):
             raise Refusal(f"{path} is also an input. Choose another name for the output.")

@@ -39,7 +39,7 @@ def open_samples(source: Source, notify: Notify = ignore) -> Stream:
 
             stream = Stream(Receiver(source.inputs[0], notify), source.smoothing or 0)
         elif _is_take(source):
-            take = read_take(Path(source.inputs[0]), fps=source.input_fps, notify=notify)
+            take = _read(source, notify)
             stream = Stream(_played(source, lambda: take, len(take)), source.smoothing or 0)
         else:
             source, frames = open_cameras(source, notify)
@@ -61,8 +61,7 @@ def load_take(source: Source, notify: Notify = ignore, progress: Progress | None
     if source.is_live or source.loop:
         raise Refusal(f"{source.name} never ends. Record it first, with 'spectracle track'.")
     if _is_take(source):
-        take = read_take(Path(source.inputs[0]), fps=source.input_fps, notify=notify)
-        return smooth(take, source.smoothing or 0)
+        return smooth(_read(source, notify), source.smoothing or 0)
     with open_samples(replace(source, realtime=False, head=None), notify) as stream:
         return Take.joined(list(in_parts(with_progress(stream, progress), source, notify)))
 
@@ -114,6 +113,12 @@ def make_tracker(source: Source, notify: Notify = ignore) -> Tracker:
 
 def _is_network(source: Source) -> bool:
     return len(source.inputs) == 1 and is_network_input(source.inputs[0])
+
+
+def _read(source: Source, notify: Notify) -> Take:
+    if unused := source.profile or source.model:
+        notify(f"{source.name} is already a take, so {unused} has no effect on it.")
+    return read_take(Path(source.inputs[0]), fps=source.input_fps, notify=notify)
 
 
 def _is_take(source: Source) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..capture.calibrating import calibrate
 from . import options, tell
-from .values import finite
+from .numbers import finite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -26,7 +26,7 @@ from ..evaluation.scores import Score, pool
 from ..outputs import check_output
 from ..refusal import Refusal
 from . import options, tell
-from .values import count, finite
+from .numbers import finite, whole_number
 
 OVER_THE_LIMIT = 1
 SOME_FAILED = 3
@@ -56,7 +56,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a take, footage, the left and the right camera's footage, or a folder",
     )
     add("--offset", type=finite, metavar="SECONDS", help="add this to the truth's times")
-    add("--jobs", type=count, default=1, metavar="N", help="how many clips to track at once")
+    add(
+        "--jobs",
+        type=whole_number(1),
+        default=1,
+        metavar="N",
+        help="how many clips to track at once",
+    )
     add("--max-error", type=finite, metavar="MM", help="exit with 1 if the error is above this")
     add = parser.add_argument_group("outputs").add_argument
     add("--json", action="store_true", help="print JSON instead of the table")

@@ -1,6 +1,7 @@
 """Argument types for numbers with limits."""
 
 import argparse
+import math
 from collections.abc import Callable
 
 
@@ -13,7 +14,13 @@ def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
     return parse
 
 
+def finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise argparse.ArgumentTypeError("give a finite number")
+    return float(text)
+
+
 def positive_number(text: str) -> float:
-    if not 0 < float(text) < float("inf"):
+    if finite(text) <= 0:
         raise argparse.ArgumentTypeError("give a number above 0")
     return float(text)

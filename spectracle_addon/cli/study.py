@@ -30,7 +30,7 @@ from ..outputs import check_output
 from ..refusal import Notify, Refusal
 from . import options, tell
 from .evaluate import SOME_FAILED
-from .values import count, finite, whole
+from .numbers import finite, whole_number
 
 if TYPE_CHECKING:
     from ..lab.study.training import Training
@@ -50,7 +50,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="further amounts of calibration to try, or none (default: 3 6 22 44)",
     )
-    add("--seed", type=whole, default=0, metavar="N", help="for the clips and frames drawn")
+    add(
+        "--seed",
+        type=whole_number(0),
+        default=0,
+        metavar="N",
+        help="for the clips and frames drawn",
+    )
     add = parser.add_argument_group("training on the other wearers (needs torch)").add_argument
     add(
         "--protocol",
@@ -58,7 +64,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="shipped",
         help="'paper' trains and calibrates VGG19 as published",
     )
-    add("--epochs", type=count, metavar="N", help="in each fold (default: none; 5 for the paper)")
+    add(
+        "--epochs",
+        type=whole_number(1),
+        metavar="N",
+        help="in each fold (default: none; 5 for the paper)",
+    )
     add("--imagenet", type=Path, metavar="FILE", help="VGG19's starting weights")
     options.add_footage_options(parser, smoothing=False)
 
