@@ -19,7 +19,7 @@ def name_targets(path: Path) -> None:
         document = json.loads(file.read(length))
     for described in document.get("meshes", ()):
         mesh: Any = bpy.data.meshes.get(described.get("name", ""))
-        extras = next(iter(described["primitives"]), {}).get("extras")
+        extras = next((primitive.get("extras") for primitive in described["primitives"]), None)
         names: Any = extras.get("targetNames", ()) if isinstance(extras, dict) else ()
         for number, name in enumerate(names if mesh and mesh.shape_keys else ()):
             if block := mesh.shape_keys.key_blocks.get(f"target_{number}"):

@@ -26,7 +26,13 @@ class SPECTRACLE_OT_start(Operator):
 
     def act(self, context: Any) -> None:
         from ..live.actions import start_capture
+        from ..rig.matching import characters_in
 
+        if not context.scene.spectracle.has_character:
+            if len(found := characters_in(context.scene)) == 1:
+                context.scene.spectracle.character = found[0].root
+            else:
+                now.notify("Pick a character to see it move.")
         show_mapping(context.scene)
         start_capture(context.scene)
 

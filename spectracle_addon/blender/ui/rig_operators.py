@@ -49,7 +49,7 @@ class SPECTRACLE_OT_add_demo(Operator):
         settings.mapping.turn_object = True
         if not settings.is_property_set("source"):
             settings.source = "DEMO"
-        if context.region_data:
+        if context.area and context.area.type == "VIEW_3D":
             _look_at(head, context)
 
 
@@ -198,7 +198,7 @@ class SPECTRACLE_OT_load_preset(CharacterOperator, ImportHelper):  # type: ignor
 def _look_at(head: Any, context: Any) -> None:
     from mathutils import Euler, Vector
 
-    view = context.region_data
+    view = context.space_data.region_3d
     corners = [head.matrix_world @ Vector(corner) for corner in head.bound_box]
     view.view_perspective = "PERSP"
     view.view_rotation = Euler((1.5, 0, 0)).to_quaternion()

@@ -1,8 +1,19 @@
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
-from support.addon import choose_take, remarks, tick_until
-from support.characters import add_face, add_skeleton, held, reopen, sliders, turn_of, waving
+from support.addon import choose_take, remarks, start, tick_until
+from support.characters import (
+    add_face,
+    add_skeleton,
+    held,
+    reopen,
+    rig_of,
+    sliders,
+    turn_of,
+    waving,
+)
 
 from spectracle_addon.blender.live.actions import bake_source
 from spectracle_addon.blender.live.status import now
@@ -29,6 +40,23 @@ def test_a_bake_in_the_background_finishes_or_is_cancelled(face, scene, tmp_path
     bake_source(scene, wait=False)
     tick_until(lambda: now.task is None)
     assert 'Baked "open": 52 curves, frames 1 to 31' in remarks()
+
+
+def test_start_picks_the_only_character(settings, tmp_path):
+    face = add_face()
+    choose_take(held(jawOpen=0.5), tmp_path / "open.csv")
+    start()
+    assert settings.character == face
+    assert sliders(face, keys=["jawOpen"]) == pytest.approx(0.5)
+
+
+@pytest.mark.usefixtures("settings")
+def test_the_settings_and_mapping_in_a_version_1_scene_still_open():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("version-1.blend")))
+    settings = bpy.context.scene.spectracle
+    assert (settings.source, settings.app, settings.tracker) == ("PHONE", "facecap", "webcam")
+    assert (settings.regions, settings.neutral[1][4]) == ({"mouth", "head"}, 0.25)
+    assert rig_of(settings.character).mapping.gains == {"jawOpen": 2}
 
 
 def test_refusals_name_their_cause(face, settings, tmp_path):
