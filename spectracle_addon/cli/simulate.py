@@ -15,8 +15,10 @@ import numpy as np
 from tqdm import tqdm
 
 from ..capture.source import HEADSET, WEBCAM
+from ..face.shapes import NAMES
 from ..lab.simulator import bench
 from ..lab.simulator.contact_sheet import write_contact_sheet
+from ..lab.simulator.expressions import emphasised
 from ..lab.simulator.library import load_library
 from ..lab.simulator.shots import SIZE, Shot, random_shot
 from ..lab.webcam import shots as frontal
@@ -40,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"pixels a camera; default: {SIZE}, or {frontal.SIZE}",
     )
     add("--seed", type=whole_number(0), default=0)
+    add("--emphasise", nargs="+", choices=NAMES, metavar="SHAPE", help="put one in every frame")
     add("--assets", type=Path, metavar="FOLDER", help="more heads, skins, worlds and motion")
     add("--renderer", choices=("fast", "cycles"), help="default: fast, but Cycles for a fixed set")
     add("--samples", type=whole_number(1), default=CYCLES_SAMPLES, help="for Cycles")
@@ -84,7 +87,11 @@ def _random_clips(arguments: argparse.Namespace) -> Clips:
         wearer = f"seed{arguments.seed}-{number:05}"
         if not _is_rendered(arguments.output, wearer, "clip"):
             rng = np.random.default_rng([arguments.seed, number])
-            yield wearer, "clip", make_shot(library, arguments.frames, rng)
+            shot = make_shot(library, arguments.frames, rng)
+            if arguments.emphasise:
+                weights = emphasised(shot.take.weights, arguments.emphasise, rng)
+                shot = replace(shot, take=replace(shot.take, weights=weights))
+            yield wearer, "clip", shot
 
 
 def _is_rendered(folder: Path, wearer: str, name: str) -> bool:

@@ -75,7 +75,7 @@ class Mount:
     @classmethod
     def from_json(cls, data: Any, name: str) -> "Mount":
         try:
-            if data["version"] > VERSION:
+            if int(data["version"]) > VERSION:
                 raise Refusal(f"{name} was written by a newer Spectracle. Upgrade to read it.")
             return cls(_camera(data["left"]), _camera(data["right"]), _flag(data, "swapped"))
         except (KeyError, TypeError, ValueError, OverflowError) as error:

@@ -112,6 +112,14 @@ def random_expressions(count: int, takes: Sequence[Floats], rng: np.random.Gener
     return np.array([one() for _ in range(count)])
 
 
+def emphasised(weights: Floats, names: Sequence[str], rng: np.random.Generator) -> Floats:
+    """Return expressions (n, 52), each toned down and then given one of the named shapes."""
+    weights = weights * np.minimum(rng.uniform(-0.2, 1.6, (len(weights), 1)), 1)
+    shapes = rng.choice([INDEX[name] for name in names], len(weights))
+    weights[range(len(weights)), shapes] = rng.uniform(0.25, 1, len(weights))
+    return possible(weights)
+
+
 def performance(times: Floats, keys: Sequence[tuple[float, Floats]]) -> Floats:
     """Return weights (times, 52) that ease from each (time, weights) key to the next."""
     weights = np.tile(keys[0][1], (len(times), 1))
