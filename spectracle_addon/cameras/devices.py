@@ -56,6 +56,8 @@ def choose(wanted: str, devices: list[Device]) -> Device:
     labels = ", ".join(f"'{DEVICE}{label(device, devices)}'" for device in found or devices)
     if found:
         raise Refusal(f"{DEVICE}{wanted} fits several cameras. Choose from {labels}.")
+    if not wanted:
+        raise Refusal("No camera is connected. Plug one in.")
     others = f", or choose from {labels}" if labels else ""
     raise Refusal(f"{DEVICE}{wanted} is not connected. Plug it in{others}.")
 
