@@ -24,6 +24,8 @@ PRIOR_FRAMES = 1800
 """The calibration weighs as much in the memory as a minute of footage."""
 RIDGE = 0.3
 """In units of the features' mean square."""
+HELD_EMPHASIS = 0.2
+"""Where a label is unknown, the weight is held to the base model's own, this firmly."""
 ROUNDS = 12
 CHUNK = 64
 
@@ -78,20 +80,22 @@ def _fit(features: Floats, raw: Floats, labels: Floats) -> Floats:
     correction = np.zeros((features.shape[1], COUNT))
     patterns, groups = np.unique(~np.isnan(labels.T), axis=0, return_inverse=True)
     for number, known in enumerate(patterns):
-        if not known.any():
-            continue
-        shapes = np.flatnonzero(groups.ravel() == number)
-        mean = varying[known].mean(axis=0)
-        centred = varying[known] - mean
+        shapes, emphasis = (
+            np.flatnonzero(groups.ravel() == number),
+            np.where(known, 1, HELD_EMPHASIS),
+        )
+        mean = np.average(varying, axis=0, weights=emphasis)
+        centred = varying - mean
         gram = centred @ centred.T
-        ridge = RIDGE * max(gram.diagonal().mean(), 1e-3)
-        inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
-        wanted, before = labels[known][:, shapes], raw[known][:, shapes]
-        after = before
+        inverse = np.linalg.inv(
+            gram + np.diag(RIDGE * max(gram.diagonal().mean(), 1e-3) / emphasis)
+        )
+        after = before = raw[:, shapes]
+        wanted = np.where(known[:, None], labels[:, shapes], before.clip(0, 1))
         for _ in range(ROUNDS):
             # A weight is clipped afterwards, so going past a label of 0 or 1 is no error.
             missing = wanted - before + np.where(wanted == after.clip(0, 1), after - wanted, 0)
-            offset = missing.mean(axis=0)
+            offset = np.average(missing, axis=0, weights=emphasis)
             dual = inverse @ (missing - offset)
             after = before + offset + gram @ dual
         slopes = centred.T @ dual

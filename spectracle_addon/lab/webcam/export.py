@@ -23,7 +23,7 @@ LEFT_INNER_BROW = [336, 285, 296, 295]
 LEFT_OUTER_BROW = [334, 282, 293, 283, 300]
 RAISED_MM = 6
 LOWERED_MM = 5
-USUAL_SHARE = 0.7
+USUAL_SHARE = 0.6
 """How much of a performer's mean brow height counts as build, the rest being expression."""
 MEASURED_SHARE = 0.5
 """Rendered brows have little contrast and no wrinkles, so the network learns to read them timidly.
@@ -38,11 +38,11 @@ CURVES = {
     "eyeBlinkLeft": (1, 0.5, 1),
     "eyeBlinkRight": (1, 0.5, 1),
     "cheekPuff": (0, 0.25, 2),
-    "tongueOut": (0, 0.15, 1.6),
+    "tongueOut": (0, 0.25, 2),
 }
 """A slope, a knee, and the slope added past it. The network hedges, but a blink must close, and a
 doubtful tongue must stay in."""
-PIXEL_SHARE = 0.7
+PIXEL_SHARE = 0.6
 """How much of a weight comes from the reasoner that sees pixels."""
 
 BROWS = list(REGIONS["brow"])
@@ -70,6 +70,7 @@ class Deployed(nn.Module):
         curves = [CURVES.get(name, (1, 0, 0)) for name in NAMES]
         self.curves = nn.Buffer(torch.tensor(curves, dtype=torch.float32).T)
         self.trust = nn.Buffer(torch.full((COUNT + 3,), PIXEL_SHARE))
+        self.trust[COUNT:] = 1
         # Calibration finds these two by their bytes, so they are next to nothing but not zero.
         faint = torch.Generator().manual_seed(0)
         self.prior = nn.Buffer(torch.rand(MEMORY, generator=faint) * 1e-9)
@@ -93,7 +94,7 @@ class Deployed(nn.Module):
         brows = (heights - USUAL_SHARE * sums / sums[:, -1:])[:, :-1].relu() @ self.spread_brows
         features = torch.cat([everything, from_mesh.hidden, from_both.hidden, one], dim=1)
         blended = torch.lerp(learnt[:, :COUNT], brows, self.measured)
-        slope, knee, steeper = self.curves
+        slope, knee, steeper = self.curves.unbind()
         blended = slope * blended + steeper * (blended - knee).relu()
         unclipped = blended + self._seal(blended.clamp(0, 1), shape) + features @ self.correction
         evidence = torch.cat([from_mesh.evidence, from_both.evidence, heights], dim=1)
