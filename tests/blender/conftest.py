@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 
 import bpy
 import pytest
@@ -6,6 +8,17 @@ from support.characters import add_face, empty_scene
 
 import spectracle_addon
 from spectracle_addon.blender import user_files
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """The 4.2 module crashes on leaving, once any add-on has been enabled. Leave before it can."""
+
+    def leave():
+        sys.stdout.flush()
+        os._exit(exitstatus)
+
+    if bpy.app.version < (4, 3, 0):
+        session.config.add_cleanup(leave)
 
 
 @pytest.fixture

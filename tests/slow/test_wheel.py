@@ -19,7 +19,7 @@ def test_an_installed_package_tracks_bakes_and_evaluates(run, programs, tmp_path
     def installed(program, *arguments):
         return run(programs / program, *arguments, cwd=tmp_path)
 
-    location = f"git+{ROOT.as_uri()}"
+    location = "git+" + ROOT.as_uri().replace("///", "//localhost/")  # Older pips want a host.
     if route == "wheel":
         installed("pip", "wheel", "--no-deps", ROOT)
         location = next(tmp_path.glob("*.whl")).as_uri()

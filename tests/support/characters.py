@@ -87,6 +87,15 @@ def attach(mesh, skeleton):
     bpy.context.view_layer.update()
 
 
+def drive(owner, path, target, target_path, expression):
+    driver = owner.driver_add(path).driver
+    driver.expression = expression
+    variable = driver.variables.new()
+    variable.name = "a"
+    variable.targets[0].id_type = target.id_type
+    variable.targets[0].id, variable.targets[0].data_path = target, target_path
+
+
 def held(seconds=1.0, angles=None, **weights):
     """Return a take that holds one pose. `angles` are the head's yaw, pitch and roll in degrees."""
     pose = np.zeros((2, COUNT), np.float32)

@@ -17,7 +17,6 @@ from .status import now
 LIVE_SECONDS = 1 / 120
 TASK_SECONDS = 0.05
 REDRAW_SECONDS = 0.1
-_next_redraw = [0.0]
 
 
 def start() -> None:
@@ -30,8 +29,8 @@ def tick() -> float | None:
     for activity in now.activities:
         with _guarding(activity):
             activity.tick()
-    if time.monotonic() >= _next_redraw[0] or not now.activities:
-        _next_redraw[0] = time.monotonic() + REDRAW_SECONDS
+    if time.monotonic() >= now.next_redraw or not now.activities:
+        now.next_redraw = time.monotonic() + REDRAW_SECONDS
         redraw()
     return LIVE_SECONDS if now.session else TASK_SECONDS if now.task else None
 

@@ -3,6 +3,7 @@
 Blender overwrites animated values only when the frame changes, so a value set after that holds.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -58,7 +59,8 @@ class Puppet:
         return bool(fresh and self._layered)
 
     def before_frame(self) -> None:
-        self._write(self._rest, self._layered)
+        for column in self._layered:
+            _write(self.rig.channels[column], self._rest[column])
 
     def after_frame(self, frame: float) -> None:
         """Note what the body's own animation does on this frame, and pose on top of it."""
@@ -81,14 +83,16 @@ class Puppet:
         self._pose()
 
     def release(self) -> None:
-        """Put back the values that the character had."""
-        self._write(self._original, self._others)
-        self._write_keys(self._original)
+        """Put back the values that the character had, on whatever is left of it."""
+        for column in self._wanted:
+            with suppress(ReferenceError, ValueError):
+                _write(self.rig.channels[column], self._original[column])
 
     def _plan(self) -> None:
         has_head = self._head is not None and HEAD in self._regions
         wanted = self.rig.fed_by(self._seen & shapes_in(self._regions), head=has_head)
         channels = {int(column): self.rig.channels[column] for column in np.flatnonzero(wanted)}
+        self._wanted = list(channels)
         posed = {channel.owner for channel in channels.values() if channel.group}
         self._layered = [column for column, each in channels.items() if each.owner in posed]
         self._quaternions = [
@@ -114,7 +118,8 @@ class Puppet:
         for span in self._quaternions:
             values[span] = _turn(self._beneath[span]) @ _turn(own[span])
         self._write_keys(values)
-        self._write(values, self._others)
+        for column in self._others:
+            _write(self.rig.channels[column], values[column])
 
     def _write_keys(self, values: Floats) -> None:
         for keys, (places, columns) in self._blocks.items():
@@ -124,17 +129,6 @@ class Puppet:
             sliders[places] = values[columns]
             blocks.foreach_set("value", sliders)
             blocks[0].value = float(sliders[0])  # Unlike foreach_set, this redraws the mesh.
-
-    def _write(self, values: Floats, columns: list[int]) -> None:
-        for column in columns:
-            channel = self.rig.channels[column]
-            if channel.index is not None:
-                channel.owner.path_resolve(channel.path)[channel.index] = values[column]
-            else:
-                path, _, name = channel.path.removesuffix('"]').rpartition('["')
-                holder = channel.owner.path_resolve(path) if path else channel.owner
-                holder[bpy.utils.unescape_identifier(name)] = float(values[column])
-                channel.owner.update_tag()
 
     def _current_layout(self) -> list[Any]:
         character = self.rig.character
@@ -148,3 +142,16 @@ def _turn(numbers: Floats) -> Quaternion:
 def _read(channel: Channel) -> float:
     value = channel.owner.path_resolve(channel.path)
     return float(value if channel.index is None else value[channel.index])
+
+
+def _write(channel: Channel, value: float) -> None:
+    owner = channel.owner
+    if channel.index is not None:
+        owner.path_resolve(channel.path)[channel.index] = value
+    elif channel.path.endswith(".value"):
+        owner.path_resolve(channel.path.removesuffix(".value")).value = value
+    else:
+        path, _, name = channel.path.removesuffix('"]').rpartition('["')
+        holder = owner.path_resolve(path) if path else owner
+        holder[bpy.utils.unescape_identifier(name)] = float(value)
+        owner.update_tag()

@@ -60,7 +60,7 @@ class Session:
         self.puppet: Puppet | None = None
         self.recording: Recording | None = None
         self.state: dict[str, Any] = {}
-        """The worker's last word on `trouble`, `rate`, `camera`, `prompt` and `progress`."""
+        """The worker's last word on `trouble`, `rate`, `prompt` and `progress`."""
         self.recent: deque[Sample] = deque(maxlen=RECENT_SAMPLES)
         """The latest samples, as the tracker gave them."""
         self.shown: Sample | None = None
@@ -141,7 +141,7 @@ class Session:
     def release(self) -> None:
         """Let go of the character. The next sample binds it again, with the settings of then."""
         puppet, self.puppet, self._bound = self.puppet, None, False
-        if puppet and not puppet.outdated:
+        if puppet:
             puppet.release()
 
     def stop(self) -> None:

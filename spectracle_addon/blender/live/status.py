@@ -35,6 +35,7 @@ class Status:
     """The icon and text of the latest messages."""
     unbaked: list[Path] = field(default_factory=list)
     """Recordings that a crash or a file load kept from becoming actions."""
+    next_redraw: float = 0.0
     previews: Any = None
     """Blender's collection of preview images, while the add-on is enabled."""
 

@@ -102,7 +102,6 @@ class _Capture:
         self._parent.show(
             trouble=trouble if self._stream.state == RUNNING else self._stream.state,
             rate=(len(arrivals) - 1) / span if span else 0.0,
-            camera=self._stream.camera,
         )
 
     def close(self) -> None:

@@ -1,7 +1,17 @@
 import bpy
 import numpy as np
 import pytest
-from support.characters import add_face, add_skeleton, bake_onto, held, rig_of, vertices, waving
+from support.characters import (
+    add_face,
+    add_skeleton,
+    bake_onto,
+    drive,
+    held,
+    rig_of,
+    sliders,
+    vertices,
+    waving,
+)
 
 from spectracle_addon.blender.baking.regions import ALL_REGIONS
 from spectracle_addon.blender.live.puppet import Puppet
@@ -59,9 +69,25 @@ def test_a_lost_face_holds_its_pose_and_release_restores_the_character():
 def test_a_changed_or_deleted_character_is_noticed():
     face = add_face()
     puppet = Puppet(rig_of(face), ALL_REGIONS)
+    puppet.show(next(iter(held(cheekPuff=1))))
     assert not puppet.outdated
     face.shape_key_remove(face.data.shape_keys.key_blocks["jawOpen"])
     assert puppet.outdated
+    puppet.release()
+    assert sliders(face, keys=["cheekPuff"]) == 0
     puppet = Puppet(rig_of(face), ALL_REGIONS)
-    bpy.data.objects.remove(face)
+    puppet.show(next(iter(held(cheekPuff=1))))
+    bpy.data.batch_remove([face, face.data])
     assert puppet.outdated
+    puppet.release()
+
+
+def test_a_property_behind_a_driver_is_set_live():
+    face = add_face(["jawOpen"])
+    face["open"] = 0.1
+    drive(face.data.shape_keys, 'key_blocks["jawOpen"].value', face, '["open"]', "a")
+    puppet = Puppet(rig_of(face), ALL_REGIONS)
+    puppet.show(next(iter(held(jawOpen=0.8))))
+    assert sliders(face, keys=["jawOpen"]) == pytest.approx(0.8)
+    puppet.release()
+    assert sliders(face, keys=["jawOpen"]) == pytest.approx(0.1)

@@ -11,6 +11,7 @@ from support.characters import (
     add_skeleton,
     attach,
     bake_onto,
+    drive,
     empty_scene,
     held,
     reopen,
@@ -38,15 +39,6 @@ Y_UP_IN_CENTIMETRES = Matrix.Rotation(np.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
 def edit(picked, **changes):
     character = Character.of(picked, bpy.context.scene)
     store(replace(match(character), **changes), character)
-
-
-def drive(owner, path, target, target_path, expression):
-    driver = owner.driver_add(path).driver
-    driver.expression = expression
-    variable = driver.variables.new()
-    variable.name = "a"
-    variable.targets[0].id_type = target.id_type
-    variable.targets[0].id, variable.targets[0].data_path = target, target_path
 
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "XYZ", "ZXY", "AXIS_ANGLE"])
