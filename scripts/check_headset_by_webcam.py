@@ -22,7 +22,7 @@ from spectracle_addon.lab.simulator.shots import still_frames
 from spectracle_addon.lab.webcam.agreement import main_correlations
 from spectracle_addon.lab.webcam.headset_checks import calibrated_weights, real_skin, taught_labels
 
-WEARERS = 2
+WEARERS = 1
 STRIDE = 4
 
 

@@ -1,6 +1,6 @@
 """Measure the webcam tracker beside MediaPipe's FaceLandmarker, on the same frames.
 
-Run it in an environment of its own, which holds Spectracle and mediapipe==0.10.21.
+Run it in an environment of its own, which holds Spectracle, scipy and mediapipe==0.10.21.
 
 examples:
   compare_webcam.py face_landmarker.task real clips/*.mp4       agreement, jitter and CPU time
