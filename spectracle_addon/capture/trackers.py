@@ -98,14 +98,12 @@ def _judge(pictures: Sequence[Image]) -> tuple[str, str | None, str]:
 
         return any(map(shows_frontal_face, pictures))
 
-    wide = evident_layout(pictures[0]) == SIDE_BY_SIDE
-    if wide and shows_pair(SIDE_BY_SIDE):
-        return HEADSET, SIDE_BY_SIDE, "it shows a face from both sides"
-    if shows_face():
-        return WEBCAM, None, "it shows a face from the front"
-    if wide:
-        return HEADSET, SIDE_BY_SIDE, "it is as wide as a pair of views"
+    # The frontal detector also fires on a fisheye cheek, so the headset's network is asked first.
     for layout in (SIDE_BY_SIDE, TOP_BOTTOM):
         if min(pictures[0].shape[:2]) > 1 and shows_pair(layout):
             return HEADSET, layout, f"it shows a face from both sides, {layout}"
+    if shows_face():
+        return WEBCAM, None, "it shows a face from the front"
+    if evident_layout(pictures[0]) == SIDE_BY_SIDE:
+        return HEADSET, SIDE_BY_SIDE, "it is as wide as a pair of views"
     return WEBCAM, None, "it is not a pair of views"

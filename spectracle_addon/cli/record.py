@@ -20,7 +20,8 @@ from ..capture.source import WEBCAM, Source
 from ..capture.sources import open_cameras, open_samples
 from ..capture.trackers import mount_of
 from ..refusal import Refusal
-from . import options, tell, values
+from . import options, tell
+from .numbers import finite, whole_number
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,8 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clip", metavar="NAME", help="(default: the location and a number)")
     parser.add_argument("--location", help="such as indoors or outdoors; 'study' compares them")
     parser.add_argument("--skin-tone", type=int, choices=range(1, 7), help="Fitzpatrick type")
-    parser.add_argument("--seed", type=values.whole, help="repeat an order of prompts")
-    parser.add_argument("--countdown", type=values.finite, default=3.0, metavar="SECONDS")
+    parser.add_argument("--seed", type=whole_number(0), help="repeat an order of prompts")
+    parser.add_argument("--countdown", type=finite, default=3.0, metavar="SECONDS")
     options.add_footage_options(parser, smoothing=False)
     options.add_live_options(parser, head=False)
 

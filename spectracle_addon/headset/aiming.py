@@ -25,6 +25,7 @@ class Aimer:
         self._home = views.usual_aim(camera, side) if aim is None else aim
         self._misses = 0
         self._frames = 0
+        self._searching = True
         self._map: Floats | None = None
         self._shape: tuple[int, ...] = ()
         self._point(self._home)
@@ -37,9 +38,10 @@ class Aimer:
         return views.cut(image, self._map)
 
     def follow(self, outputs: Floats) -> bool:
-        """Take in the outputs for a face. Return whether the views had missed it by much."""
+        """Take in the outputs for a face. Return whether to read the frame again, better aimed."""
         error = outputs[AIM]
-        jumped = bool(abs(error).max() > JUMP)
+        jumped = self._searching or bool(abs(error).max() > JUMP)
+        self._searching = False
         self._misses = 0
         self._frames = 1 if jumped else min(self._frames + 1, MEMORY_FRAMES)
         self._drift += (error - self._drift) / self._frames
@@ -55,6 +57,7 @@ class Aimer:
         """Take in a frame with no face, and look elsewhere in the next."""
         glance = cv2.Rodrigues(_GLANCES[self._misses % len(_GLANCES)])[0]
         self._misses += 1
+        self._searching = True
         self._frames = 0
         self._point(self._home @ glance)
 

@@ -1,4 +1,4 @@
-"""The SpecTracle method (arXiv:2308.07502): one network, applied to each side of the face."""
+"""The SpecTracle method (Xuan and others): one network, applied to each side of the face."""
 
 import numpy as np
 

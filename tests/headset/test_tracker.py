@@ -25,10 +25,15 @@ def weights_of(frame, **options):
     return HeadsetTracker(**options).track(frame).weights
 
 
+def typical_weights(expression, mount=None):
+    shots = [plain_shot([expression], mount, seed) for seed in range(3)]
+    return np.mean([weights_of(frames_of(shot)[0]) for shot in shots], axis=0)
+
+
 @pytest.mark.parametrize("name", ["eyeBlink", "mouthSmile", "jaw", "mouth", "eyeLookOut"])
 @pytest.mark.parametrize("side", ["Left", "Right"])
 def test_one_side_arrives_on_that_side(name, side):
-    weights = weights_of(frames_of(plain_shot([np.eye(52)[INDEX[name + side]]]))[0])
+    weights = typical_weights(np.eye(52)[INDEX[name + side]])
     assert weights[INDEX[name + side]] > 0.3
     assert weights[INDEX[opposite(name + side)]] < weights[INDEX[name + side]] / 2
 
@@ -41,8 +46,8 @@ def test_a_pushed_out_lower_lip_is_no_tongue():
 
 
 def test_the_views_find_a_face_that_is_not_where_the_mount_says():
-    mount = seated(default_mount(), np.full((2, 3), 6), np.full((2, 3), 10))
-    weights = weights_of(frames_of(plain_shot([OPEN_JAW], mount))[0])
+    mount = seated(default_mount(), np.full((2, 3), -5), np.full((2, 3), 12))
+    weights = typical_weights(OPEN_JAW, mount)
     assert weights[INDEX["jawOpen"]] == pytest.approx(0.7, abs=0.25)
 
 

@@ -1,6 +1,5 @@
 """A small rendered recordings folder, and a short fine-tuning to use on it."""
 
-
 import numpy as np
 
 from spectracle_addon.capture.clips import writing_clip
