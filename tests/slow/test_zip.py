@@ -9,6 +9,7 @@ from pathlib import Path
 from spectracle_addon import assets
 
 BLENDERS_OWN = ("bpy", "numpy", "requests", "urllib3", "idna", "certifi", "charset", "zstandard")
+BLENDERS_OWN += ("attr", "cattr", "typing_extensions")
 PROGRAM = """
 import importlib.util, os, sys
 import bpy
