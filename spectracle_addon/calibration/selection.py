@@ -21,7 +21,7 @@ def varied(weights: Floats, count: int) -> Integers:
             rows.append(int(distance.argmax()))
         distance = np.minimum(distance, np.square(poses - poses[rows[place]]).sum(axis=1))
         distance[rows[place]] = -1
-    return np.sort(rows)
+    return np.asarray(np.sort(rows))
 
 
 def evenly(total: int, count: int) -> Integers:

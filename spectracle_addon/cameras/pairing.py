@@ -109,4 +109,4 @@ def _agreement(first: Floats, second: Floats, shift: int) -> float:
 
 
 def _correlation(both: Floats) -> float:
-    return float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).all() else 0.0
+    return float(np.asarray(np.corrcoef(both))[0, 1]) if np.ptp(both, axis=1).all() else 0.0

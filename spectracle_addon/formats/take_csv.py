@@ -88,7 +88,7 @@ def _without_untimed_rows(table: Table, notify: Notify) -> Table:
     timed = np.flatnonzero(keep)
     for row in np.flatnonzero(~keep & ~np.isnan(table.weights).all(axis=1)):
         if len(timed) and timed[0] < row < timed[-1]:
-            raise table.refusal(row, "the row has no time. Fill it in, or delete the row.")
+            raise table.refusal(int(row), "the row has no time. Fill it in, or delete the row.")
         if len(timed):
             notify(f"{table.path}: line {table.lines[row]} has no time. Skipped.")
     return table.select(timed)

@@ -169,7 +169,7 @@ def _from_smpte(
     """Whole frames. A semicolon marks drop-frame timecode, which skips numbers most minutes."""
     drops = ";" in table.labels[0]
     if not fps and seconds[-1] > seconds[0]:
-        fps = next((base for base in _COMMON_BASES if base > frames.max()), frames.max() + 1)
+        fps = next((base for base in _COMMON_BASES if base > frames.max()), float(frames.max()) + 1)
         fps = fps / 1.001 if drops else fps
         notify(
             f"{table.path}: its timecode counts up to frame {frames.max():g}. Read at {fps:g} fps."

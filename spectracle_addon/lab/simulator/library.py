@@ -72,7 +72,7 @@ def load_library(folder: Path | None, test: bool = False) -> Library:
     )
 
 
-def _cached(source: Path, read: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+def _cached(source: Path, read: Callable[[], dict[str, Any]]) -> dict[str, Array]:
     """Keep what takes half a minute to read, until its source or the code that reads it changes."""
     digest = hashlib.sha256(f"{source.resolve()} {source.stat().st_mtime}".encode())
     for module in ("ict", "photographs", "chart", "family"):

@@ -33,7 +33,7 @@ class PathTracer:
         shape: tuple[int, int],
     ) -> list[Floats]:
         self._cycles.pose(vertices, turn)
-        pictures = []
+        pictures: list[Floats] = []
         for camera in cameras:
             at = through_lens(camera, np.concatenate(vertices, dtype=np.float32), shape)
             pixels = at[at[:, 2] > 0, :2]

@@ -67,7 +67,7 @@ def invented_world(rng: np.random.Generator) -> World:
     panorama = np.asarray(cv2.resize(wash, (width, height)), np.float32)
     for _ in range(rng.integers(15, 160)):
         centre, size = rng.uniform(0, (width, height)).tolist(), rng.exponential(28, 2).tolist()
-        corners = cv2.boxPoints((centre, size, rng.choice([0, rng.uniform(0, 90)])))
+        corners = cv2.boxPoints((centre, size, float(rng.choice([0, rng.uniform(0, 90)]))))
         colour = rng.uniform(0.1, 1) ** 2 * rng.uniform(rng.choice([0.2, 0.75]), 1, 3)
         cv2.fillConvexPoly(panorama, corners.astype(np.int32), colour.tolist())
     for _ in range(rng.integers(0, 4)):

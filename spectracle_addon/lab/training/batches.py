@@ -21,7 +21,7 @@ def make_batch(
     rng = np.random.default_rng([seed, number])
     pictures, rows = [], []
     twos = rng.choice(len(examples) // 2, size // 2, p=examples.chances)
-    for index in (2 * twos[:, None] + [0, 1]).ravel():
+    for index in (2 * int(two) + side for two in twos for side in range(2)):
         picture, targets = examples.picture(index), examples.targets[index].copy()
         if rng.random() < COVERED_SHARE:
             picture, targets = _covered(picture, rng), faceless_targets()
@@ -41,5 +41,5 @@ def make_batch(
 def _covered(picture: Image, rng: np.random.Generator) -> Image:
     """Return what a lens sees in the dark, under a finger, or facing a plain wall."""
     blobs = cv2.resize(picture, rng.integers(1, 4, 2).tolist(), interpolation=cv2.INTER_AREA)
-    dimmed = cv2.convertScaleAbs(blobs, alpha=rng.choice([0, 0.1, 0.5, 1, 2]))
+    dimmed = cv2.convertScaleAbs(blobs, alpha=float(rng.choice([0, 0.1, 0.5, 1, 2])))
     return cv2.resize(dimmed, picture.shape[1::-1])

@@ -42,7 +42,7 @@ def balanced(logits: Tensor, weights: Tensor, known: Tensor) -> Tensor:
     entropy = functional.binary_cross_entropy_with_logits(logits, weights, lifted, reduction="none")
     error = (logits.sigmoid() - weights) * known
     moved = torch.tensordot(error, torch.from_numpy(side_offsets()).to(error), 1)
-    distance = (moved.square().sum(2) + SOFTNESS_MM**2).sqrt()
+    distance: Tensor = (moved.square().sum(2) + SOFTNESS_MM**2).sqrt()
     return (
         ENTROPY * entropy.mean(1) + ABSOLUTE * error.abs().mean(1) + MILLIMETRES * distance.mean(1)
     )

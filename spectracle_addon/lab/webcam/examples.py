@@ -140,8 +140,9 @@ def render_examples(library: Library, folder: Path, wearers: int) -> list[Path]:
         if not path.exists():
             rng = np.random.default_rng([*TRAINING_SEED, seed])
             made = [studio.examples(rng) for _ in range(min(wearers, WEARERS_A_SHARD))]
+            arrays: dict[str, Any] = combined([examples for examples in made if examples])
             with replacing(path) as scratch:
-                np.savez(scratch, **combined([examples for examples in made if examples]))
+                np.savez(scratch, **arrays)
     return shards
 
 

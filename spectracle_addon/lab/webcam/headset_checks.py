@@ -61,7 +61,7 @@ def through_headset(image: Image, landmarks: Floats) -> tuple[Image, ...]:
     mask = Part("Mask", rest, triangles, np.ones_like(rest), uv=uv, texture=texture, roughness=0.8)
     cameras = default_mount().cameras
     lights = Rasteriser([mask], EVEN_LIGHT).render([rest], np.eye(3), cameras, (SIZE, SIZE))
-    gain = 1 / EVEN_LIGHT.panorama.mean()
+    gain = 1 / float(EVEN_LIGHT.panorama.mean())
     return tuple(expose(light, camera, gain) for light, camera in zip(lights, cameras, strict=True))
 
 

@@ -88,7 +88,9 @@ def degraded(image: Image, rng: np.random.Generator) -> Image:
     grain = rng.standard_normal(image.shape[:2], np.float32) * rng.exponential(2)
     image = cv2.add(image, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
     if rng.random() < 0.5:
-        _, content = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(35, 95)])
+        _, content = cv2.imencode(
+            ".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))]
+        )
         image = cv2.imdecode(content, cv2.IMREAD_COLOR)
     return cv2.resize(image, size)
 
