@@ -10,9 +10,9 @@ from .sides import AIM_UNITS
 from .views import ROWS, WIDTH
 
 
-def shifted(views: Image, rng: np.random.Generator, amount: float = 1) -> tuple[Image, Floats]:
+def shifted(views: Image, rng: np.random.Generator) -> tuple[Image, Floats]:
     """Return both views moved and stretched a little, and each (2, 3) map about its centre."""
-    maps = rng.normal(0, amount, (2, 2, 3)) * [0.03, 0.03, 1.5] + np.eye(2, 3)
+    maps = rng.normal(size=(2, 2, 3)) * [0.03, 0.03, 1.5] + np.eye(2, 3)
     moved = np.empty_like(views)
     for rows, about_centre in zip(ROWS, maps, strict=True):
         height = rows.stop - rows.start

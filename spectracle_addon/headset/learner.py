@@ -21,7 +21,6 @@ Views = dict[int, Image]
 STEPS = 240
 FRAMES = 8
 """Frames a step."""
-SHIFT = 1.0
 REST = 0.03
 RATE = 1.5e-4
 # The paper mixes in general data so that the network forgets nothing. No pictures ship here.
@@ -96,7 +95,7 @@ def _batch(lessons: Sequence[_Lesson], rng: np.random.Generator) -> dict[str, Fl
     pictures = [picture for lesson in lessons for picture in lesson.pictures]
     targets = np.concatenate([lesson.targets for lesson in lessons])
     for index, row in enumerate(targets):
-        picture, maps = shifted(pictures[index], rng, SHIFT)
+        picture, maps = shifted(pictures[index], rng)
         row[AIM] = shifted_aim(row[AIM], maps)
         pictures[index] = degraded(white_balanced(picture, rng, grey_chance=0), rng)
     frames = np.repeat(range(len(lessons)), [len(lesson.pictures) for lesson in lessons])
