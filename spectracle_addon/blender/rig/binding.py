@@ -109,7 +109,13 @@ class Rig:
     def values(self, weights: Floats, head: Floats | None) -> Floats:
         """Return (n, channels) for weights (n, 52) and head poses (n, 7), none of them unknown."""
         weights = np.minimum(weights * self._gains, 1)
-        sliders = np.minimum(np.maximum(weights @ self.matrix, self._low), self._high)
+        # For one live sample, waking BLAS's threads would cost more than the product.
+        mixed = (
+            weights @ self.matrix
+            if len(weights) > 1
+            else np.einsum("ns,sc->nc", weights, self.matrix)
+        )
+        sliders = np.minimum(np.maximum(mixed, self._low), self._high)
         return np.hstack([sliders, *(joint.values(weights, head) for joint in self.joints)])
 
     def fed_by(self, shapes: Flags, *, head: bool) -> Flags:
