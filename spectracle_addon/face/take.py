@@ -64,12 +64,11 @@ class Take:
         def column(arrays: list[Floats | None], *width: int) -> Floats | None:
             if all(array is None for array in arrays):
                 return None
-            return np.concatenate(
-                [
-                    np.full((len(part), *width), np.nan) if array is None else array
-                    for part, array in zip(parts, arrays, strict=True)
-                ]
-            )
+            filled = [
+                np.full((len(part), *width), np.nan) if array is None else array
+                for part, array in zip(parts, arrays, strict=True)
+            ]
+            return np.asarray(np.concatenate(filled))
 
         return cls(
             times=np.concatenate([part.times for part in parts]),
