@@ -31,6 +31,7 @@ EXTRA_OF_MODULE = {
     "numba": "lab",
     "onnx": "lab",
     "safetensors": "lab",
+    "threadpoolctl": "lab",
     "torch": "lab",
     "lab": "lab",
 }
