@@ -1,4 +1,4 @@
-"""Writing video files."""
+"""Writing videos and pictures."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,6 +16,12 @@ from .video import quieten
 
 # OpenCV's wheels have no H.264 encoder.
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".avi": "MJPG", ".mkv": "FFV1", ".webm": "VP90"}
+
+
+def write_picture(picture: Image, path: Path, suffix: str = ".png") -> None:
+    """Write one picture, in the format that `suffix` names."""
+    with replacing(path) as scratch:
+        cv2.imencode(suffix, picture)[1].tofile(scratch)
 
 
 def check_video_name(path: Path) -> None:

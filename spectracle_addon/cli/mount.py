@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 
 from ..cameras.frame import Frame
+from ..cameras.writer import write_picture
 from ..capture.labelled import naming
 from ..capture.source import HEADSET
 from ..capture.sources import open_frames
@@ -24,7 +25,7 @@ from ..headset.mount import Mount, default_mount
 from ..headset.search import find_mount, settled_by_wink
 from ..headset.tracker import SIDE_NAMES
 from ..models.network import Network
-from ..outputs import check_output, replacing
+from ..outputs import check_output
 from ..refusal import Refusal
 from . import options, tell
 from .numbers import whole_number
@@ -66,8 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
             mount = settled_by_wink(mount, frames, arguments.wink, network)
     picture, missing = draw_coverage(frames, mount, network)
     mount.save(arguments.output)
-    with replacing(picture_path) as scratch:
-        cv2.imencode(".png", picture)[1].tofile(scratch)
+    write_picture(picture, picture_path)
     print(_described(mount))
     print(
         f"Out of view: {', '.join(missing)}." if missing else "Brows, eyes and mouth are in view."

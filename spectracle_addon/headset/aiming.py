@@ -1,6 +1,5 @@
 """Keeping one camera's views on the face, however the glasses sit."""
 
-import cv2
 import numpy as np
 
 from ..arrays import Floats, Image
@@ -19,10 +18,10 @@ _GLANCES = np.radians(
 
 
 class Aimer:
-    def __init__(self, camera: Camera, side: int, aim: Floats | None = None) -> None:
+    def __init__(self, camera: Camera, side: int) -> None:
         self.camera = camera
         self.side = side
-        self._home = views.usual_aim(camera, side) if aim is None else aim
+        self._home = views.usual_aim(camera, side)
         self._misses = 0
         self._frames = 0
         self._searching = True
@@ -55,11 +54,11 @@ class Aimer:
 
     def miss(self) -> None:
         """Take in a frame with no face, and look elsewhere in the next."""
-        glance = cv2.Rodrigues(_GLANCES[self._misses % len(_GLANCES)])[0]
+        glance = _GLANCES[self._misses % len(_GLANCES)]
         self._misses += 1
         self._searching = True
         self._frames = 0
-        self._point(self._home @ glance)
+        self._point(views.turned(self._home, glance))
 
     def _point(self, aim: Floats) -> None:
         self.aim = aim

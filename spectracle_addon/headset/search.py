@@ -114,7 +114,7 @@ def _find_face(model: HeadsetModel, images: list[Image], degrees: float | None) 
 
     home = views.usual_aim(usual, views.RIGHT)
     guesses = [
-        Sighting(lens, side, home @ _turn(glance) @ _turn(np.array([0, 0, roll])))
+        Sighting(lens, side, views.turned(views.turned(home, glance), np.array([0, 0, roll])))
         for side, roll, glance in product((views.LEFT, views.RIGHT), ROLLS, GLANCES)
     ]
     scores = [_outputs(model, guess, images[-1:])[FACE] for guess in guesses]
@@ -185,7 +185,3 @@ def _reflected(camera: Camera) -> Camera:
         centre=(-camera.centre[0], camera.centre[1]),
         mirror=not camera.mirror,
     )
-
-
-def _turn(rotation_vector: Floats) -> Floats:
-    return np.asarray(cv2.Rodrigues(rotation_vector)[0])

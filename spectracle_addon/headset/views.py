@@ -46,6 +46,11 @@ def unflipped(vectors: Floats, side: int) -> Floats:
     return vectors * np.array([-1 if side == LEFT else 1, 1, 1], vectors.dtype)
 
 
+def turned(aim: Floats, radians: Floats) -> Floats:
+    """Return `aim` as a camera sees it after turning by a rotation vector."""
+    return np.asarray(aim @ cv2.Rodrigues(radians)[0])
+
+
 def view_axes(aim: Floats) -> Floats:
     """Return (2, 3, 3): each view's right, down and forward. Down runs from eye to mouth."""
     forward = aim / np.linalg.norm(aim, axis=1, keepdims=True)

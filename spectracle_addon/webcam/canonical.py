@@ -13,7 +13,6 @@ FILE = Path(__file__).with_name("canonical_face.json")
 VERTEX_COUNT = 468
 IRIS_CENTRES = (468, 473)
 """The performer's right, then left. Four points on the rim follow each."""
-LANDMARK_COUNT = 478
 
 RIGHT_EYE_CORNERS = [33, 133]
 LEFT_EYE_CORNERS = [362, 263]

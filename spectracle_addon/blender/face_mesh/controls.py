@@ -5,11 +5,10 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty
 
 from ..live import status
 from ..ui.drawing import Section, paragraph
-from ..ui.operator import Operator
+from ..ui.operator import InBackground, Operator
 
 if TYPE_CHECKING:
     from ...capture.live.wire import Reading
@@ -36,23 +35,16 @@ class SPECTRACLE_OT_add_live_mesh(Operator):
         return "Added a live mesh. Press Start, with a webcam as the source."
 
 
-class SPECTRACLE_OT_bake_mesh(Operator):
+class SPECTRACLE_OT_bake_mesh(InBackground, Operator):
     """Track the file's face as an animated mesh, in front of a camera that shows the footage"""
 
     bl_idname = "spectracle.bake_mesh"
     bl_label = "Bake Mesh"
     bl_options = {"UNDO"}
 
-    wait: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
-
     @classmethod
     def poll(cls, context: Any) -> bool:
         return cls.unless(context.scene.spectracle.source != "FILE", "Choose a file as the source")
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.wait = False
-        self.execute(context)
-        return {"CANCELLED"}  # The undo step comes when the task has finished.
 
     def act(self, context: Any) -> None:
         import numpy as np

@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from ...arrays import Image
 from ...assets import RIG_OBJECT
+from ...cameras.writer import write_picture
 from ...face.part import Part
 from ...face.shapes import NAMES
 from ...outputs import replacing
@@ -82,8 +83,7 @@ def write_shape_sheet(path: Path, size: int = 220, columns: int = 9) -> None:
             tile, name, (4, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255, 255, 255), 1, cv2.LINE_AA
         )
     rows = tiles.reshape(-1, columns, size, size, 3).swapaxes(1, 2)
-    with replacing(path) as scratch:
-        cv2.imencode(path.suffix, rows.reshape(-1, columns * size, 3))[1].tofile(scratch)
+    write_picture(rows.reshape(-1, columns * size, 3), path, path.suffix)
 
 
 def _prepare(size: int, samples: int) -> Any:

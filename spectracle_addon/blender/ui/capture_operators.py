@@ -9,7 +9,7 @@ from ...refusal import Refusal
 from .. import user_files
 from ..live.status import now
 from .editing import show_mapping
-from .operator import Operator
+from .operator import InBackground, Operator
 
 _BUSY = "Wait for the running work, or press Esc"
 
@@ -76,24 +76,17 @@ class SPECTRACLE_OT_record(Operator):
         (now.session or start_capture(context.scene)).record()
 
 
-class SPECTRACLE_OT_bake(Operator):
+class SPECTRACLE_OT_bake(InBackground, Operator):
     """Track the whole file, and key it onto the character as a new action"""
 
     bl_idname = "spectracle.bake"
     bl_label = "Bake"
     bl_options = {"UNDO"}
 
-    wait: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
-
     @classmethod
     def poll(cls, context: Any) -> bool:
         busy = now.task or (now.session and (now.session.recording or now.session.calibrating))
         return cls.unless(busy, _BUSY) and cls.with_character(context)
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.wait = False
-        self.execute(context)
-        return {"CANCELLED"}  # The undo step comes when the task has finished.
 
     def act(self, context: Any) -> None:
         from ..live.actions import bake_source

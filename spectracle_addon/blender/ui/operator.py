@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty
 
 from ...refusal import Refusal
 from ..live import loop
@@ -40,3 +41,17 @@ class Operator(bpy.types.Operator):
     def with_character(cls, context: Any) -> bool:
         missing = not context.scene.spectracle.has_character
         return cls.unless(missing, "Pick a character in the sidebar's Spectracle tab")
+
+
+class InBackground:
+    """Mixed in before `Operator`: a click starts the work as a task, and a script waits for it.
+
+    Blender collects properties only from bases that are not operators themselves.
+    """
+
+    wait: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self: Any, context: Any, event: Any) -> Any:
+        self.wait = False
+        self.execute(context)
+        return {"CANCELLED"}  # The undo step comes when the task has finished.

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ...cameras.footage import open_footage
+from ...cameras.writer import write_picture
 from ...formats.recordings import read_recordings
-from ...outputs import replacing
 
 COLUMNS, ROWS, HEIGHT = 4, 5, 240
 
@@ -22,5 +22,4 @@ def write_contact_sheet(folder: Path, path: Path) -> None:
         width = HEIGHT * len(frame.images)
         small = cv2.resize(views, (width, HEIGHT), interpolation=cv2.INTER_AREA)
         sheet[divmod(index, COLUMNS)][:, :width] = small
-    with replacing(path) as scratch:
-        cv2.imencode(".png", np.vstack([np.hstack(list(row)) for row in sheet]))[1].tofile(scratch)
+    write_picture(np.vstack([np.hstack(list(row)) for row in sheet]), path)

@@ -128,18 +128,6 @@ def performance(times: Floats, keys: Sequence[tuple[float, Floats]]) -> Floats:
     return possible(weights)
 
 
-def invented_performance(times: Floats, rng: np.random.Generator) -> Floats:
-    """Return continuous motion: a face that talks, pulls faces and blinks."""
-    moments = np.cumsum(rng.uniform(0.15, 0.7, int(times[-1] / 0.15) + 2)) - 0.15
-    keys = [
-        (time, pose(SPEECH[rng.integers(len(SPEECH))]) if rng.random() < 0.4 else invented(rng))
-        for time in moments[: np.searchsorted(moments, times[-1]) + 1]
-    ]
-    blinks = np.cumsum(rng.uniform(1, 4, int(times[-1]) + 1))
-    closed = ramp(abs(times[:, None] - blinks).min(axis=1), 0.13, 0.02)
-    return possible(performance(times, keys) + closed[:, None] * pose({"eyeBlink": 1}))
-
-
 def _lopsided(weights: Floats, rng: np.random.Generator) -> Floats:
     if rng.random() < 0.3:
         weights = np.where(_LEFT, weights * max(rng.uniform(-0.7, 0.7), 0), weights)

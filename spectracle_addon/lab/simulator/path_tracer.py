@@ -33,9 +33,10 @@ class PathTracer:
         shape: tuple[int, int],
     ) -> list[Floats]:
         self._cycles.pose(vertices, turn)
+        points = np.concatenate(vertices, dtype=np.float32)
         pictures: list[Floats] = []
         for camera in cameras:
-            at = through_lens(camera, np.concatenate(vertices, dtype=np.float32), shape)
+            at = through_lens(camera, points, shape)
             pixels = at[at[:, 2] > 0, :2]
             box = np.array([pixels.min(axis=0) - 3, pixels.max(axis=0) + 3])
             wearer = self._cycles.render(camera, shape, box)

@@ -139,8 +139,8 @@ class _Side:
         return self._example(image, weights, self._off(1.6))
 
     def astray(self, image: Image, weights: Floats) -> tuple[Image, Floats]:
-        degrees = self.rng.uniform(-1, 1, 3) * self.rng.uniform(5, 26)
-        picture, targets = self._example(image, weights, _turned(self._off(6), degrees))
+        turn = np.radians(self.rng.uniform(-1, 1, 3) * self.rng.uniform(5, 26))
+        picture, targets = self._example(image, weights, views.turned(self._off(6), turn))
         if abs(targets[AIM]).max() > 2:  # The tracker reads such a frame again.
             targets[WEIGHTS] = np.nan
         return picture, targets
@@ -149,9 +149,10 @@ class _Side:
         axis = self.rng.normal(size=3)
         if self.rng.random() < 0.3:
             mirrored = replace(self, camera=replace(self.camera, mirror=not self.camera.mirror))
-            return mirrored._cut(image, _turned(self._off(4), axis * 10)), faceless_targets()
-        degrees = axis / np.linalg.norm(axis) * self.rng.uniform(65, 150)
-        return self._cut(image, _turned(self.aim, degrees)), faceless_targets()
+            near = views.turned(self._off(4), np.radians(axis * 10))
+            return mirrored._cut(image, near), faceless_targets()
+        turn = np.radians(axis / np.linalg.norm(axis) * self.rng.uniform(65, 150))
+        return self._cut(image, views.turned(self.aim, turn)), faceless_targets()
 
     def _example(self, image: Image, weights: Floats, used: Floats) -> tuple[Image, Floats]:
         targets = _targets(weights, self.side)
@@ -168,10 +169,6 @@ class _Side:
 
 # Badly aimed cuts teach finding the face, and wholly wrong ones that there is none.
 _SHARES = {_Side.aimed: 1.0, _Side.astray: 0.10, _Side.faceless: 0.05}
-
-
-def _turned(aim: Floats, degrees: Floats) -> Floats:
-    return np.asarray(aim @ cv2.Rodrigues(np.radians(degrees))[0])
 
 
 def _targets(weights: Floats, side: int) -> Floats:
