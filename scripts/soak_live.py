@@ -68,7 +68,7 @@ def recording(minutes: float) -> None:
     print(f"{len(take)} of {total} samples, {steps.min():.2f} to {steps.max():.2f} ms apart")
 
 
-def restarts(_minutes: float) -> None:
+def restarts() -> None:
     with live_on_five_meshes(source="DEMO") as first:
         session = first
         for number in range(51):
@@ -80,7 +80,7 @@ def restarts(_minutes: float) -> None:
             session = start_capture(session.scene)
 
 
-def dropouts(minutes: float) -> None:
+def dropouts(minutes: float, fps: float) -> None:
     pictures = [
         cv2.imencode(".jpg", image)[1].tobytes() for _, image in Video(assets.DEMO_FOOTAGE, print)
     ]
@@ -99,14 +99,14 @@ def dropouts(minutes: float) -> None:
                     picture = pictures[number % len(pictures)]
                     head = f"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: {len(picture)}"
                     self.wfile.write(head.encode() + b"\r\n\r\n" + picture + b"\r\n")
-                    time.sleep(1 / 30)
+                    time.sleep(1 / fps)
 
     server = ThreadingHTTPServer((HOST, 0), Camera)
     Thread(target=server.serve_forever, daemon=True).start()
     with live_on_five_meshes(source="STREAM", url=f"http://{HOST}:{server.server_port}") as session:
 
         def report() -> None:
-            tick, delay = measure(session, 600)
+            tick, delay = measure(session, round(30 * fps))
             print(
                 f"minute {(time.monotonic() - began) / 60:.0f}: tick {tick * 1000:.2f} ms, "
                 f"tracked to posed {delay * 1000:.2f} ms, in all {session.latency * 1000:.0f} ms; "
@@ -138,16 +138,21 @@ def usage(process: int) -> str:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (recording, restarts, dropouts)}
+    trials = {
+        "recording": lambda: recording(arguments.minutes),
+        "restarts": restarts,
+        "dropouts": lambda: dropouts(arguments.minutes, arguments.fps),
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("trial", choices=trials)
     parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--fps", type=float, default=30, help="the network camera's frame rate")
     arguments = parser.parse_args()
     context: Any = bpy.context
     context.preferences.system.use_online_access = True
-    trials[arguments.trial](arguments.minutes)
+    trials[arguments.trial]()
     sys.stdout.flush()
     os._exit(0)  # The bpy module hangs on leaving while the camera's thread runs.
 

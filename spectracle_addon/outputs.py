@@ -1,6 +1,7 @@
 """Writing files so that a failure leaves what was there before."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,11 +16,21 @@ def check_output(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
     """Refuse, before any long work, an output that cannot be a file or is one of the inputs."""
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Give the name of the file to write.")
-    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
-        raise Refusal(f"{blocking} is a file, so {path} cannot be written. Choose another folder.")
+    if path.exists() and not path.is_file():
+        raise Refusal(f"{path} is a device or a pipe. Give the name of an ordinary file.")
+    nearest = next(parent for parent in path.resolve().parents if parent.exists())
+    if not nearest.is_dir():
+        raise Refusal(f"{nearest} is a file, so {path} cannot be written. Choose another folder.")
+    if not os.access(nearest, os.W_OK):
+        raise Refusal(f"{nearest} is read-only. Choose another folder for {path.name}.")
     for source in inputs:
         if source and path.exists() and Path(source).exists() and path.samefile(source):
             raise Refusal(f"{path} is also an input. Choose another name for the output.")
+
+
+def scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
+    """Return a hidden folder for unfinished files. Only a program that is killed leaves it."""
+    return tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=parent)
 
 
 @contextmanager
@@ -29,11 +40,13 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()  # Write through a symbolic link instead of replacing it.
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=target.parent) as folder:
+        with scratch_folder(target.parent) as folder:
             scratch = Path(folder) / path.name
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)  # A private file stays private.
             scratch.replace(target)
     except OSError as error:
         if error.errno and (error.filename is None or _UNFINISHED in str(error.filename)):

@@ -1,4 +1,6 @@
 import errno
+import os
+import sys
 
 import pytest
 
@@ -30,3 +32,20 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path, n
     (tmp_path / "link").symlink_to("in")
     with pytest.raises(Refusal, match=cause):
         check_output(tmp_path / name, [tmp_path / "in"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_device_or_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(Refusal, match="a device or a pipe"), replacing(tmp_path / "pipe"):
+        pass
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "me.profile"
+    path.touch(0o600)
+    mode = path.stat().st_mode
+    with replacing(path) as scratch:
+        scratch.write_text("new")
+    assert (path.read_text(), path.stat().st_mode) == ("new", mode)

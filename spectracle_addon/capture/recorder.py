@@ -22,9 +22,10 @@ def record(
     script: Script,
     clip: ClipWriter,
     show: Callable[[str], None],
-    countdown: float = 3.0,
+    stopped: Callable[[], bool],
+    countdown: float,
 ) -> bool:
-    """Fill the clip, and return whether the script ran to its end. Ctrl-C keeps what there is.
+    """Fill the clip, and return whether the script ran to its end. Stopping keeps what there is.
 
     `show` receives each new prompt or state. The countdown begins when the labels show a face.
     """
@@ -33,23 +34,20 @@ def record(
     with ExitStack() as stack:
         if labels is not None:
             stack.enter_context(closing(Relay(labels, heard.append)))
-        try:
-            while not frames.ended and not complete:
-                frame = frames.poll(0.1)
-                if frame and start is None and (labels is None or _shows_face(heard)):
-                    start = frame.time + countdown
-                text = _trouble(frames, labels) or ("Show your face" if start is None else shown)
-                if frame and start is not None:
-                    time = frame.time - start
-                    text = _trouble(frames, labels) or _prompt(script, time)
-                    complete = time >= script.duration
-                    if time >= 0:
-                        clip.add(time, frame.images)
-                if text != shown:
-                    show(shown := text)
-        except KeyboardInterrupt:
-            if not clip.times:
-                raise
+        while not (frames.ended or complete or stopped()):
+            frame = frames.poll(0.1)
+            if frame and start is None and (labels is None or _shows_face(heard)):
+                start = frame.time + countdown
+            text = "Show your face" if start is None else shown
+            if frame and start is not None:
+                time = frame.time - start
+                text, complete = _prompt(script, time), time >= script.duration
+                if time >= 0:
+                    clip.add(time, frame.images)
+            if (text := _trouble(frames, labels) or text) != shown:
+                show(shown := text)
+    if stopped() and not clip.times:
+        raise KeyboardInterrupt
     if start is None or not clip.times:
         raise Refusal("The footage ended before the recording began. Give a live camera.")
     if labels is not None:

@@ -1,11 +1,14 @@
 """The command line. Each command is a module with `configure` and `run`, imported on use."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from ..refusal import Refusal
+from .signals import on_stop
 
 COMMANDS = {
     "demo": "track, bake and measure a short clip, with no hardware",
@@ -46,8 +49,11 @@ def tell(remark: str) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if isinstance(sys.stdout, TextIOWrapper):  # A file's name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        with on_stop(signal.default_int_handler):  # Unwinding removes unfinished files.
+            return _run(list(sys.argv[1:] if argv is None else argv))
     except Refusal as refusal:
         tell(str(refusal))
     except OSError as error:
@@ -56,7 +62,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         extra = EXTRA_OF_MODULE.get((error.name or "").rpartition(".")[2])
         if extra is None:
             raise
-        tell(f"This needs the '{extra}' extra. In a checkout, run: pip install '.[{extra}]'")
+        python = ", on Python 3.11 or 3.13" if extra == "blender" else ""
+        tell(f"This needs the '{extra}' extra{python}. In a checkout: pip install '.[{extra}]'")
+    except ImportError as error:
+        if ".so" not in error.msg.partition(":")[0]:
+            raise
+        tell(f"A system library is missing ({error.msg}). scripts/setup installs those of bpy.")
     except KeyboardInterrupt:
         tell("Interrupted.")
         return INTERRUPTED

@@ -17,6 +17,7 @@ from ..capture.sources import load_take
 from ..face.adjust import Adjustment
 from ..face.smoothing import DEFAULT_AMOUNT
 from . import options, tell
+from .numbers import not_negative
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--start", type=int, metavar="FRAME", help="where the take begins (default: the first)")
     add(
         "--trim",
-        type=_not_negative,
+        type=not_negative,
         nargs=2,
         default=(0.0, 0.0),
         metavar=("HEAD", "TAIL"),
@@ -38,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--tolerance",
-        type=_not_negative,
+        type=not_negative,
         default=0.0,
         metavar="WEIGHT",
         help="drop keys while no value moves by more than this, such as 0.01",
@@ -53,18 +54,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # Imported late, so that --help needs no Blender.
-    from ..blender import files
+    from ..blender import files, unattended
     from ..blender.baking.bake import Options
     from ..blender.baking.media import add_sound, video_in
     from ..blender.rig.mapping import Mapping
 
     output = arguments.output
     source = options.source_from(arguments, arguments.inputs)
-    files.check_scene_output(output, [arguments.rig, *source.files])
+    files.check_scene_output(output, [arguments.rig, arguments.preset, *source.files])
     preset = Mapping.load(arguments.preset) if arguments.preset else None
     # The rig comes first, since tracking may take minutes and a bad rig would waste them.
     scene = files.open_rig(arguments.rig, arguments.fps, tell)
-    rig = files.bind(scene, arguments.rig, arguments.character, preset, tell)
+    files.check_unused(output)
+    rig = unattended.bind(scene, arguments.rig, arguments.character, preset, tell)
     offline = 0.0
     if arguments.lag_free:
         offline = DEFAULT_AMOUNT if source.smoothing is None else source.smoothing
@@ -81,15 +83,9 @@ def run(arguments: argparse.Namespace) -> int:
         frames=tuple(arguments.frames) if arguments.frames else None,
         adjustment=Adjustment(mirror=arguments.mirror),
     )
-    baked = files.bake_scene(take, rig, scene, chosen)
+    baked = unattended.bake_scene(take, rig, scene, chosen)
     if chosen.replaces_all and not arguments.no_sound and (video := video_in(source.inputs)):
         add_sound(video, scene, baked)
     files.save(output)
     print(f"{baked.summary()} Wrote {output}")
     return 0
-
-
-def _not_negative(text: str) -> float:
-    if not 0 <= float(text) < float("inf"):
-        raise argparse.ArgumentTypeError(f"{text} is not a number of 0 or more")
-    return float(text)

@@ -12,9 +12,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..assets import DEMO_FOOTAGE, DEMO_LABELS
-from ..blender.files import bake_file
+from ..assets import DEMO_FOOTAGE, DEMO_LABELS, RIG
+from ..blender.baking.bake import Options
+from ..blender.files import open_rig, save
 from ..blender.rendering.portrait import portraits
+from ..blender.unattended import bake_scene, bind
 from ..cameras.footage import open_footage
 from ..cameras.writer import writing_video
 from ..capture.source import HEADSET, Source
@@ -29,7 +31,14 @@ HEIGHT, SAMPLES = 400, 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, default=Path("demo-output"), metavar="DIR")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default="demo-output",
+        metavar="DIR",
+        help="(default: %(default)s)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -40,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
     print(format_table(score_take(read_take(DEMO_LABELS), take)), end="\n\n", flush=True)
 
     rate = round((len(take) - 1) / take.duration)
-    baked = bake_file(take, blend, fps=rate, notify=tell)
+    scene = open_rig(RIG, rate)
+    baked = bake_scene(take, bind(scene, RIG), scene, Options(blend.stem))
+    save(blend)
     cameras = (
         cv2.resize(image, (2 * HEIGHT, HEIGHT))
         for frame in open_footage([DEMO_FOOTAGE], pair=False)

@@ -20,6 +20,12 @@ def finite(text: str) -> float:
     return float(text)
 
 
+def not_negative(text: str) -> float:
+    if finite(text) < 0:
+        raise argparse.ArgumentTypeError("give a number of 0 or more")
+    return float(text)
+
+
 def positive_number(text: str) -> float:
     if finite(text) <= 0:
         raise argparse.ArgumentTypeError("give a number above 0")

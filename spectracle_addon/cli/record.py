@@ -21,7 +21,8 @@ from ..capture.sources import open_cameras, open_samples
 from ..capture.trackers import mount_of
 from ..refusal import Refusal
 from . import options, tell
-from .numbers import finite, whole_number
+from .numbers import not_negative, whole_number
+from .signals import noting_stop
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +33,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT|prompts",
         help="a live input that sees the face from the front, or 'prompts'",
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--wearer", default="wearer", metavar="NAME")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FOLDER", help="the recordings folder"
+    )
+    parser.add_argument("--wearer", default="wearer", metavar="NAME", help="(default: wearer)")
     parser.add_argument("--clip", metavar="NAME", help="(default: the location and a number)")
     parser.add_argument("--location", help="such as indoors or outdoors; 'study' compares them")
     parser.add_argument("--skin-tone", type=int, choices=range(1, 7), help="Fitzpatrick type")
     parser.add_argument("--seed", type=whole_number(0), help="repeat an order of prompts")
-    parser.add_argument("--countdown", type=finite, default=3.0, metavar="SECONDS")
+    parser.add_argument(
+        "--countdown", type=not_negative, default=3, metavar="SECONDS", help="(default: 3)"
+    )
     options.add_footage_options(parser, smoothing=False)
     options.add_live_options(parser, head=False)
 
@@ -64,10 +69,11 @@ def run(arguments: argparse.Namespace) -> int:
             "mount": mount and mount.to_json(),
         }
         facts = {key: value for key, value in facts.items() if value is not None}
+        stopped = stack.enter_context(noting_stop())  # Until the clip is safely written.
         clip = stack.enter_context(
             writing_clip(arguments.output, arguments.wearer, name, frames.rate, facts=facts)
         )
-        complete = record(frames, labels, script, clip, _show, arguments.countdown)
+        complete = record(frames, labels, script, clip, _show, stopped, arguments.countdown)
         clip.facts["complete"] = complete
     footage = arguments.output / arguments.wearer / f"{name}.mp4"
     rows = "no" if clip.labels is None else int(clip.labels.known.sum())
