@@ -1,10 +1,11 @@
-"""Decoding on a second core, wherever threads are safe."""
+"""Working on other cores, wherever threads are safe."""
 
 import sys
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -14,6 +15,17 @@ _AHEAD = 4
 def inside_blender() -> bool:
     """Whether this is Blender's own process, which Python threads can crash."""
     return bool(getattr(getattr(sys.modules.get("bpy"), "app", None), "binary_path", ""))
+
+
+@contextmanager
+def in_parallel(jobs: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Yield a `map` that makes `jobs` calls at once, or one at a time inside Blender."""
+    if jobs == 1 or inside_blender():
+        yield map
+        return
+    # Threads suffice, as decoding and inference release the interpreter's lock.
+    with ThreadPoolExecutor(jobs) as threads:
+        yield threads.map
 
 
 def read_ahead(items: Iterable[Item]) -> Iterator[Item]:

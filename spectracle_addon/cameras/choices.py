@@ -1,5 +1,8 @@
 """Names and limits of footage, in a module that loads without OpenCV."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from ..refusal import Refusal
 
 SIDE_BY_SIDE = "side-by-side"
@@ -22,6 +25,31 @@ MAX_PIXELS = 40_000_000
 
 def is_live(address: str) -> bool:
     return address.lower().startswith((DEVICE, SERIAL, *URLS))
+
+
+def without_secrets(address: str) -> str:
+    """Return an input as messages may show it: a URL loses its password and its query."""
+    if not address.lower().startswith(URLS):
+        return address
+    scheme, _, rest = address.partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
+
+
+def is_footage(path: Path) -> bool:
+    """Whether `path` is named like a video, or is a folder of images or of `left` and `right`."""
+    if not path.is_dir():
+        return path.suffix.lower() in VIDEO_SUFFIXES
+    images = (child for child in path.iterdir() if child.suffix.lower() in IMAGE_SUFFIXES)
+    return len(camera_inputs([path])) == 2 or any(images)
+
+
+def camera_inputs(inputs: Sequence[Path]) -> list[Path]:
+    """Return the inputs, with a folder that holds `left` and `right` replaced by those two."""
+    if len(inputs) == 1 and inputs[0].is_dir():
+        folders = {child.name.lower(): child for child in inputs[0].iterdir() if child.is_dir()}
+        if {"left", "right"} <= folders.keys():
+            return [folders["left"], folders["right"]]
+    return list(inputs)
 
 
 def check_size(width: float, height: float, name: object) -> None:

@@ -16,7 +16,7 @@ import serial
 from ..arrays import Image
 from ..refusal import Notify, Refusal
 from . import devices
-from .choices import DEVICE, SERIAL, check_size
+from .choices import DEVICE, SERIAL, check_size, without_secrets
 from .images import decode_image
 from .openiris import multipart_jpegs, serial_jpegs
 from .video import quieten
@@ -41,8 +41,13 @@ class Settings:
 
 @dataclass(frozen=True)
 class Connector:
-    name: str
+    address: str
+    """What tells it from other cameras, which may hold a password."""
     connect: Callable[[], Pictures]
+
+    @property
+    def name(self) -> str:
+        return without_secrets(self.address)
 
 
 def connector(address: str, settings: Settings, notify: Notify) -> Connector:
@@ -54,10 +59,9 @@ def connector(address: str, settings: Settings, notify: Notify) -> Connector:
         return Connector(label, lambda: _from_device(label, settings, notify))
     if address.lower().startswith(SERIAL):
         return Connector(address, lambda: _from_serial(address[len(SERIAL) :]))
-    scheme, _, rest = address.partition("://")
-    name = f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"  # No password in messages.
-    plain_http = scheme.lower() in ("http", "https") and "@" not in rest
-    return Connector(name, lambda: (_from_http if plain_http else _from_ffmpeg)(address, name))
+    plain_http = address.lower().startswith(("http:", "https:")) and "@" not in address
+    connect = _from_http if plain_http else _from_ffmpeg
+    return Connector(address, lambda: connect(address, without_secrets(address)))
 
 
 def wishes(settings: Settings, platform: str) -> list[tuple[int, float]]:

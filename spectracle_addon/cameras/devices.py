@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,7 +117,6 @@ def _forbidden(node: Path) -> bool:
 def _windows_forbids_cameras() -> bool:
     if sys.platform == "win32":
         import winreg
-        from contextlib import suppress
 
         store = r"Software\Microsoft\Windows\CurrentVersion\CapabilityAccessManager\ConsentStore"
         for name in ("webcam", r"webcam\NonPackaged"):

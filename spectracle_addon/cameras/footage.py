@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ..refusal import Notify, Refusal, ignore
-from .choices import IMAGE_SUFFIXES, TOP_BOTTOM, VIDEO_SUFFIXES
+from .choices import TOP_BOTTOM, camera_inputs
 from .frame import Frame
 from .layout import choose_layout, split
 from .pairing import paired, right_delay
@@ -25,23 +25,6 @@ class Footage:
 
     def __iter__(self) -> Iterator[Frame]:
         return self.frames()
-
-
-def is_footage(path: Path) -> bool:
-    """Whether `path` is named like a video, or is a folder of images or of `left` and `right`."""
-    if not path.is_dir():
-        return path.suffix.lower() in VIDEO_SUFFIXES
-    images = (child for child in path.iterdir() if child.suffix.lower() in IMAGE_SUFFIXES)
-    return len(camera_inputs([path])) == 2 or any(images)
-
-
-def camera_inputs(inputs: Sequence[Path]) -> list[Path]:
-    """Return the inputs, with a folder that holds `left` and `right` replaced by those two."""
-    if len(inputs) == 1 and inputs[0].is_dir():
-        folders = {child.name.lower(): child for child in inputs[0].iterdir() if child.is_dir()}
-        if {"left", "right"} <= folders.keys():
-            return [folders["left"], folders["right"]]
-    return list(inputs)
 
 
 def open_footage(

@@ -79,12 +79,12 @@ class LiveCameras(Feed[Frame]):
     def __init__(self, connectors: Sequence[Connector], notify: Notify = ignore) -> None:
         if inside_blender():
             raise Refusal("Live cameras need a process of their own. Press Start in the panel.")
-        if len({connector.name for connector in connectors}) < len(connectors):
+        if len({connector.address for connector in connectors}) < len(connectors):
             raise Refusal(f"{connectors[0].name} is given twice. Choose two different cameras.")
         self._news = threading.Condition()
         self._cameras = [_Camera(connector, self._news) for connector in connectors]
         self._notify = notify
-        self._missing: set[str] = set()
+        self._missing: set[_Camera] = set()
         self._time = -1.0
         try:
             self._start()
@@ -147,11 +147,13 @@ class LiveCameras(Feed[Frame]):
         )
 
     def _tell_of_losses(self, shots: list[_Shot | None]) -> None:
-        missing = {one.name for one, shot in zip(self._cameras, shots, strict=True) if not shot}
-        for name in missing - self._missing:
-            self._notify(f"{name} is lost. Carrying on with the other camera while it reconnects.")
-        for name in self._missing - missing:
-            self._notify(f"{name} is back.")
+        missing = {one for one, shot in zip(self._cameras, shots, strict=True) if not shot}
+        for camera in missing - self._missing:
+            self._notify(
+                f"{camera.name} is lost. Carrying on with the other camera while it reconnects."
+            )
+        for camera in self._missing - missing:
+            self._notify(f"{camera.name} is back.")
         self._missing = missing
 
 

@@ -1,6 +1,5 @@
 """Opening and writing the clips of a recordings folder."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,6 +16,7 @@ from ..cameras.writer import writing_video
 from ..face.take import Take
 from ..formats.recordings import Clip, write_facts
 from ..formats.takes import write_take
+from ..outputs import scratch_folder
 from ..refusal import Refusal
 from .source import HEADSET, WEBCAM, Source
 
@@ -69,7 +69,7 @@ def writing_clip(
         check_name(part)
     home = folder / wearer
     home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=home) as scratch_name:
+    with scratch_folder(home) as scratch_name:
         scratch = Path(scratch_name)
         footage = scratch / (name if lossless else f"{name}.mp4")
         with ExitStack() as stack:
@@ -84,8 +84,7 @@ def writing_clip(
         timestamps.write_timestamps(np.array(clip.times) - start, listing)
         write_facts(clip.facts, scratch / f"{name}.json")
         if (labels := clip.labels) is not None:
-            moved = Take(labels.times - start, labels.weights, labels.head, labels.clock)
-            write_take(moved, scratch / f"{name}.csv")
+            write_take(replace(labels, times=labels.times - start), scratch / f"{name}.csv")
         # Readers look for the footage, so an earlier one goes first and the new one comes last.
         finished = [*(path for path in scratch.iterdir() if path != footage), footage]
         if (home / footage.name).exists():

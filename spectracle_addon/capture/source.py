@@ -1,12 +1,16 @@
 """What to capture from, and how. Loads without numpy, OpenCV or onnxruntime."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ..cameras.choices import URLS, is_live
+from ..cameras.choices import URLS, is_live, without_secrets
 from ..formats.network.addresses import is_network_input
 from ..refusal import Refusal
+
+if TYPE_CHECKING:
+    from ..calibration.profile import Profile
 
 HEADSET = "headset"
 WEBCAM = "webcam"
@@ -41,6 +45,8 @@ class Source:
     """Milliseconds."""
     head: str | None = None
     """A second input, such as a webcam or a phone, that gives the head pose."""
+    loaded_profile: "Profile | None" = field(default=None, compare=False, repr=False)
+    """What `profile` holds, kept from when the camera is chosen so that it is read only once."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.inputs) <= 2 or not all(self.inputs):
@@ -60,7 +66,7 @@ class Source:
     @property
     def name(self) -> str:
         """The inputs, for messages."""
-        return " and ".join(self.inputs)
+        return " and ".join(map(without_secrets, self.inputs))
 
     @property
     def is_live(self) -> bool:
@@ -74,14 +80,16 @@ class Source:
     @property
     def files(self) -> list[str]:
         """Everything that it reads, which an output must not replace."""
-        return [
-            text
-            for text in (*self.inputs, self.model, self.profile, self.mount, self.head)
-            if isinstance(text, str)
+        from .inputs import files_of
+
+        footage = [
+            file for text in (*self.inputs, self.head) if text for file in files_of(Path(text))
         ]
+        others = [text for text in (self.model, self.profile, self.mount) if isinstance(text, str)]
+        return [*map(str, footage), *others]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in vars(self).items() if name != "loaded_profile"}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Source":

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..arrays import Image
 from ..cameras.background import read_ahead
-from ..cameras.choices import is_live
-from ..cameras.footage import camera_inputs, open_footage
+from ..cameras.choices import camera_inputs, is_live, without_secrets
+from ..cameras.footage import open_footage
 from ..cameras.frame import Frame
 from ..cameras.layout import choose_layout
 from ..face.feed import Feed, Item, Playback, Stored, looped
@@ -49,7 +49,10 @@ def open_samples(source: Source, notify: Notify = ignore) -> Stream:
         on_failure.enter_context(stream)
         if source.head:
             if not (source.is_live or source.realtime):
-                raise Refusal(f"{source.name} is not live, so it cannot follow {source.head}.")
+                raise Refusal(
+                    f"{source.name} is not live, so it cannot follow "
+                    f"{without_secrets(source.head)}. Leave out --head."
+                )
             head = Source((source.head,), WEBCAM, light=True, realtime=True, loop=source.loop)
             stream.take_head_from(open_samples(head, notify))
         on_failure.pop_all()

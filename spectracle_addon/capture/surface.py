@@ -9,7 +9,7 @@ from ..refusal import Notify, Refusal
 from ..webcam.pose import Lens
 from ..webcam.surface import Modes, solid
 from .source import WEBCAM, Source
-from .sources import Progress, open_samples
+from .sources import Progress, open_samples, with_progress
 
 
 def track_surface(progress: Progress, notify: Notify, source: dict[str, Any], output: str) -> None:
@@ -24,7 +24,7 @@ def track_surface(progress: Progress, notify: Notify, source: dict[str, Any], ou
         raise Refusal(f"{footage.name} is live. Choose a video, or use Add Live Mesh.")
     times, found, matrices, shapes = [], [], [], []
     with open_samples(footage, notify) as stream:
-        for sample in stream:
+        for sample in with_progress(stream, progress):
             if stream.frame is None or (image := stream.frame.images[0]) is None:
                 raise Refusal(f"{footage.name} holds weights, not pictures. Choose a video.")
             lens = Lens(image.shape[1], image.shape[0])
@@ -34,7 +34,6 @@ def track_surface(progress: Progress, notify: Notify, source: dict[str, Any], ou
                 matrix, vertices = solid(stream.tracker.landmarks, lens)
                 matrices.append(matrix)
                 shapes.append(vertices.astype(np.float32))
-            progress(min(len(times) / (stream.count or np.inf), 1))
     if not shapes:
         raise Refusal(f"{footage.name} shows no face. Choose a video of a face from the front.")
     size = lens.width, lens.height

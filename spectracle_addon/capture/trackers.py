@@ -26,8 +26,8 @@ def with_camera(
 ) -> Source:
     """Return the source with its camera chosen. `glimpse` gives a few of its first pictures."""
     camera, layout, reason = source.camera, source.layout, ""
-    if source.profile:
-        camera, reason = Profile.load(Path(source.profile)).camera, "its profile is for one"
+    if profile := _profile_of(source):
+        camera, reason = profile.camera, "its profile is for one"
         if source.camera not in (None, camera):
             raise Refusal(
                 f"{source.profile} is a {camera} profile. Leave out --camera, or calibrate for "
@@ -41,7 +41,7 @@ def with_camera(
         camera, layout, reason = _judge(glimpse())
     if source.camera is None:
         notify(f"Tracking {source.name} as {camera} footage, since {reason}.")
-    return replace(source, camera=camera, layout=layout)
+    return replace(source, camera=camera, layout=layout, loaded_profile=profile)
 
 
 def build_tracker(source: Source, notify: Notify) -> Tracker:
@@ -62,15 +62,14 @@ def webcam_models(source: Source) -> dict[str, bytes] | None:
 
     if source.model:
         return {EXPRESSION: Network.load(Path(source.model)).content}
-    return Profile.load(Path(source.profile)).models if source.profile else None
+    return profile.models if (profile := _profile_of(source)) else None
 
 
 def headset_parts(source: Source) -> tuple[Network | None, Mount | None]:
     """Return the network and the mount that replace the shipped ones."""
     network = Network.load(Path(source.model)) if source.model else None
-    if source.profile:
-        content = Profile.load(Path(source.profile)).models.get(HEADSET, b"")
-        network = Network(content, f"The model in {source.profile}")
+    if profile := _profile_of(source):
+        network = Network(profile.models.get(HEADSET, b""), f"The model in {source.profile}")
     return network, mount_of(source)
 
 
@@ -80,7 +79,11 @@ def mount_of(source: Source) -> Mount | None:
         return Mount.from_json(source.mount, f"The mount of {source.name}")
     if source.mount:
         return Mount.load(Path(source.mount))
-    return Profile.load(Path(source.profile)).mount if source.profile else None
+    return profile.mount if (profile := _profile_of(source)) else None
+
+
+def _profile_of(source: Source) -> Profile | None:
+    return (source.loaded_profile or Profile.load(Path(source.profile))) if source.profile else None
 
 
 def _judge(pictures: Sequence[Image]) -> tuple[str, str | None, str]:

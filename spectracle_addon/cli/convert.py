@@ -17,7 +17,9 @@ from . import options, tell
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("take", type=Path, metavar="TAKE", help="a take's file or folder")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.csv")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE.csv", help="the take to write"
+    )
     parser.add_argument(
         "--format", choices=FORMATS, default="spectracle", help="(default: spectracle)"
     )

@@ -13,13 +13,16 @@ example:
 import argparse
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from ..arrays import Floats
-from ..capture.comparing import Comparison, compare, find_comparisons, is_folder_of_takes
-from ..evaluation import table
+from ..cameras.background import in_parallel
+from ..capture.comparing import compare
+from ..capture.comparisons import Comparison, find_comparisons, is_folder_of_takes
+from ..capture.inputs import files_of
+from ..evaluation import sheets, table
 from ..evaluation.metric import CANTHI, VERTICES
 from ..evaluation.pairing import Pairs
 from ..evaluation.scores import Score, pool
@@ -27,6 +30,7 @@ from ..outputs import check_output
 from ..refusal import Refusal
 from . import options, tell
 from .numbers import finite, whole_number
+from .progress import progress_bar
 
 OVER_THE_LIMIT = 1
 SOME_FAILED = 3
@@ -103,9 +107,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.report:
         write_report(arguments.report, total, findings.clips, findings.first, findings.remarks)
     if arguments.clips_csv:
-        table.write_clips_csv(findings.clips, arguments.clips_csv)
+        sheets.write_clips_csv(findings.clips, arguments.clips_csv)
     if arguments.vertices_csv:
-        table.write_vertices_csv(total, arguments.vertices_csv)
+        sheets.write_vertices_csv(total, arguments.vertices_csv)
     if arguments.json:
         clips = {name: score.to_json(brief=True) for name, score in findings.clips.items()}
         print(
@@ -126,11 +130,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_outputs(arguments: argparse.Namespace, comparisons: Sequence[Comparison]) -> None:
-    inputs = [path for each in comparisons for path in (each.truth, *each.prediction)]
-    inputs += [arguments.rig, arguments.model, arguments.profile, arguments.mount]
+    compared = [path for each in comparisons for path in (each.truth, *each.prediction)]
+    others = [arguments.rig, arguments.model, arguments.profile, arguments.mount]
     outputs = [*filter(None, [arguments.report, arguments.clips_csv, arguments.vertices_csv])]
     for output in outputs:
-        check_output(output, inputs)
+        check_output(output, chain(others, *map(files_of, compared)))
     if len({output.resolve() for output in outputs}) < len(outputs):
         raise Refusal(f"{outputs[-1]} is given for two outputs. Give each a name of its own.")
 
@@ -166,12 +170,9 @@ def _score(
         finally:
             progress(1)
 
-    # Threads suffice, as decoding and inference release the interpreter's lock.
-    with options.progress_bar("Scoring") as show, ThreadPoolExecutor(arguments.jobs) as threads:
+    with progress_bar("Scoring") as show, in_parallel(arguments.jobs) as each:
         try:
-            for comparison, result in zip(
-                comparisons, threads.map(attempt, comparisons), strict=True
-            ):
+            for comparison, result in zip(comparisons, each(attempt, comparisons), strict=True):
                 if isinstance(result, str):
                     findings.failures[comparison.name] = result
                     findings.remark(result)

@@ -1,16 +1,17 @@
-"""The options that every command which reads footage shares, and its progress bar."""
+"""The options that every command which reads footage shares."""
 
 import argparse
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import fields
 from fractions import Fraction
 from pathlib import Path
 
 from ..cameras.choices import LAYOUTS, SIDE_BY_SIDE, TOP_BOTTOM
 from ..capture.source import HEADSET, WEBCAM, Source
+from .numbers import positive_number
+from .progress import progress_bar as progress_bar
 
 LIVE_INPUTS = """live inputs:
   camera:0, camera:NAME      a device ('spectracle stream --cameras' lists them)
@@ -72,7 +73,11 @@ def add_live_options(parser: argparse.ArgumentParser, head: bool = True) -> None
     parser.epilog = LIVE_INPUTS
     group = parser.add_argument_group("live")
     group.add_argument(
-        "--duration", type=seconds, default=math.inf, metavar="SECONDS", help="stop after this long"
+        "--duration",
+        type=positive_number,
+        default=math.inf,
+        metavar="SECONDS",
+        help="stop after this long",
     )
     group.add_argument("--size", type=size, metavar="WxH", help="the picture size to ask for")
     group.add_argument("--rate", type=frame_rate, metavar="N", help="the frame rate to ask for")
@@ -97,27 +102,6 @@ def frame_rate(text: str) -> float:
         raise ValueError(text) from error
 
 
-def seconds(text: str) -> float:
-    if not (value := float(text)) > 0:
-        raise ValueError(text)
-    return value
-
-
 def size(text: str) -> tuple[int, int]:
     width, height = map(int, re.split("[xX]", text))
     return width, height
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the share done. A bar appears if the work takes a while."""
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0  # Its monitor is a thread, and this may be Blender's process.
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with tqdm(desc=title, total=1000, bar_format=layout, delay=1, leave=False, disable=None) as bar:
-
-        def show(share: float) -> None:
-            bar.update(int(1000 * share) - bar.n)
-
-        yield show

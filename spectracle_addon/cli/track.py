@@ -15,18 +15,22 @@ from pathlib import Path
 from ..cameras.writer import check_video_name, writing_video
 from ..capture.preview import Preview
 from ..capture.source import HEADSET, Source
-from ..capture.sources import Progress, Stream, in_parts, open_samples, with_progress
+from ..capture.sources import Progress, in_parts, open_samples, with_progress
+from ..capture.stream import Stream
 from ..face.take import Sample, Take
-from ..formats.takes import FORMATS, check_take_name, is_take, take_file, write_parts, write_take
+from ..formats.takes import FORMATS, check_take_name, write_parts, write_take
 from ..outputs import check_output
 from ..refusal import Refusal
 from . import options, tell
+from .progress import progress_bar
 from .watching import until_interrupted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_inputs(parser)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.csv")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE.csv", help="the take to write"
+    )
     parser.add_argument(
         "--format", choices=FORMATS, default="spectracle", help="(default: spectracle)"
     )
@@ -42,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check_outputs(source, arguments.output, arguments.preview)
     with ExitStack() as stack:
         stream = stack.enter_context(open_samples(source, tell))
-        progress = stack.enter_context(options.progress_bar("Tracking"))
+        progress = stack.enter_context(progress_bar("Tracking"))
         preview = None
         if arguments.preview:
             if stream.camera is None:
@@ -70,8 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_outputs(source: Source, output: Path, preview: Path | None) -> None:
-    paths = map(Path, source.inputs)
-    check_output(output, [*source.files, *(take_file(path) for path in paths if is_take(path))])
+    check_output(output, source.files)
     check_take_name(output)
     if preview:
         check_output(preview, source.files)

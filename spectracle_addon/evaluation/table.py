@@ -1,15 +1,11 @@
-"""Scores as text for a terminal, and as CSV."""
+"""Scores as text, for a terminal or a report."""
 
-import csv
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..face.shapes import NAMES
-from ..outputs import replacing
-from .metric import VERTICES
 from .scores import Score
 
 Rows = Sequence[Sequence[str]]
@@ -81,42 +77,3 @@ def columns(rows: Rows) -> str:
     return "\n".join(
         "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows
     )
-
-
-def write_clips_csv(scores: Mapping[str, Score], path: Path) -> None:
-    _write_csv(
-        path,
-        ["clip", "frames", "missing_share", "eye_mm", "mouth_mm", "all_mm", "rest_mm", "r"],
-        (
-            [
-                name,
-                score.frames,
-                score.missing_share,
-                *(score.error_mm[area] for area in AREA_ORDER),
-                score.rest_mm["all"],
-                score.mean_r,
-            ]
-            for name, score in scores.items()
-        ),
-    )
-
-
-def write_vertices_csv(score: Score, path: Path) -> None:
-    errors = (score.vertex_mm, score.constant_vertex_mm, score.rest_vertex_mm)
-    _write_csv(
-        path,
-        ["vertex", "error_mm", "best_constant_mm", "rest_mm"],
-        zip(VERTICES, *(values.tolist() for values in errors), strict=True),
-    )
-
-
-def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *(map(_cell, row) for row in rows)])
-
-
-def _cell(value: str | float) -> str | float:
-    if isinstance(value, str):
-        # A spreadsheet would run a clip's name that looks like a formula.
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if math.isnan(value) else round(value, 6)

@@ -35,8 +35,9 @@ def read_recordings(folder: Path) -> list[Clip]:
     """Return every clip, by wearer and name. The folder may also be one wearer's own."""
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder. Give a folder of wearers and their clips.")
-    if any(clip.labels for clip in read_wearer(folder)):
-        return read_wearer(folder)
+    own = read_wearer(folder)
+    if any(clip.labels for clip in own):
+        return own
     clips = [clip for child in _visible(folder) if child.is_dir() for clip in read_wearer(child)]
     if not clips:
         raise Refusal(

@@ -89,6 +89,14 @@ def test_a_wrong_address_is_refused_at_once():
             cameras(camera.url, camera.url)
 
 
+def test_two_cameras_of_one_server_may_differ_only_in_their_query():
+    with (
+        http_camera(ticking) as server,
+        cameras(f"{server.url}?action=stream_0", f"{server.url}?action=stream_1") as feed,
+    ):
+        assert poll_until(feed, lambda frame: all(image is not None for image in frame.images))
+
+
 def test_a_url_with_a_password_goes_through_ffmpeg_and_the_password_stays_private():
     with http_camera(ticking, rate=200) as camera:
         address = camera.url.replace("//", "//ada:secret@")

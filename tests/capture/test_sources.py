@@ -14,7 +14,8 @@ from support.takes import assert_same, random_take
 
 from spectracle_addon import assets
 from spectracle_addon.blender.baking.bake import Options, bake
-from spectracle_addon.blender.files import bind
+from spectracle_addon.blender.unattended import bind
+from spectracle_addon.calibration.profile import Profile
 from spectracle_addon.cameras.footage import open_footage
 from spectracle_addon.capture.source import Source
 from spectracle_addon.capture.sources import choose_camera, load_take, open_frames, open_samples
@@ -22,6 +23,7 @@ from spectracle_addon.capture.stream import Stream
 from spectracle_addon.face.take import Sample, Take
 from spectracle_addon.formats.network.sender import Sender
 from spectracle_addon.formats.takes import write_take
+from spectracle_addon.headset import model
 from spectracle_addon.refusal import Refusal
 
 
@@ -36,6 +38,37 @@ def test_a_source_passes_as_json():
     assert Source.from_json(json.loads(json.dumps(source.to_json()))) == source
     assert source.uses_network
     assert not Source(("camera:0", "serial:COM3")).uses_network
+
+
+def test_a_sources_name_hides_passwords():
+    source = Source(("rtsp://ada:secret@127.0.0.1/left", "http://127.0.0.1/right?token=secret"))
+    assert source.name == "rtsp://127.0.0.1/left and http://127.0.0.1/right"
+
+
+@pytest.mark.parametrize(
+    ("given", "read", "unread"),
+    [
+        ("a.mp4", ["a.pts", "a.json"], ["a.csv"]),
+        ("b.mp4", [], ["b.json"]),
+        ("c", ["c/left/1.png", "c/right/1.png", "c/timestamps.txt"], ["c/take.csv"]),
+        ("d", ["d/phone.csv"], []),
+    ],
+)
+def test_a_source_lists_the_files_that_it_reads(tmp_path, given, read, unread):
+    for name in ["a.mp4", "b.mp4", "d/take.json", *read, *unread]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text('{"camera": "webcam"}' if name == "a.json" else "{}")
+    files = Source((str(tmp_path / given),)).files
+    assert set(files) == {str(tmp_path / name) for name in (given, *read)}
+
+
+def test_a_profile_is_read_once(tmp_path):
+    Profile("headset", {"headset": model.FILE.read_bytes()}).save(path := tmp_path / "me.profile")
+    source = choose_camera(Source((str(assets.DEMO_FOOTAGE),), profile=str(path)))
+    path.unlink()
+    with open_samples(source) as stream:
+        assert np.isfinite(next(iter(stream)).weights).all()
+    assert Source.from_json(json.loads(json.dumps(source.to_json()))) == source
 
 
 def test_the_panels_modules_load_without_the_heavy_libraries():
@@ -111,7 +144,6 @@ class Brightness:
 
 @pytest.mark.parametrize("variable", [False, True])
 def test_a_blink_ten_minutes_in_bakes_onto_the_right_frame(tmp_path, variable):
-
     rate = Fraction(30000, 1001)
     times = np.arange(18_000) / float(rate)
     if variable:

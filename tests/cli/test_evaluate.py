@@ -1,16 +1,22 @@
 import csv
 import json
+import os
 import re
+import sys
 from html.parser import HTMLParser
+from itertools import islice
 
 import numpy as np
 import pytest
+from support.footage import write_video
 from support.performances import as_tracked, performance
 
+from spectracle_addon.assets import DEMO_FOOTAGE, DEMO_LABELS
+from spectracle_addon.cameras.footage import open_footage
 from spectracle_addon.cli import main
 from spectracle_addon.face.shapes import COUNT, INDEX, MIRROR
 from spectracle_addon.face.take import Take
-from spectracle_addon.formats.takes import write_take
+from spectracle_addon.formats.takes import read_take, write_take
 
 FACE = performance(0, seconds=20, fps=30)
 TRACKED = as_tracked(FACE, FACE.times)
@@ -125,6 +131,31 @@ def test_bad_files_are_reported_and_the_rest_go_on(evaluate, tmp_path):
     assert "one.csv is not a take" in err
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid such a name")
+@pytest.mark.usefixtures("folders")
+def test_a_name_in_another_encoding_and_a_broken_link_stop_nothing(evaluate, tmp_path):
+    for folder in ("truth", "tracked"):
+        write_take(FACE, tmp_path / folder / os.fsdecode(b"Zo\xeb.csv"))
+    (tmp_path / "tracked/bo/one.csv").unlink()
+    (tmp_path / "tracked/bo/one.csv").symlink_to("moved.csv")
+    status, out, _ = evaluate("truth tracked --json --clips-csv c.csv")
+    assert (status, list(json.loads(out)["failed"])) == (3, ["bo/one"])
+    assert '"Zo?",600' in (tmp_path / "c.csv").read_text()
+
+
+def test_a_folder_of_footage_goes_on_past_a_damaged_video(evaluate, tmp_path):
+    pictures = [frame.images[0] for frame in islice(open_footage([DEMO_FOOTAGE], pair=False), 12)]
+    for name in "abc":
+        write_take(read_take(DEMO_LABELS).select(slice(12)), tmp_path / f"{name}.csv")
+        write_video(tmp_path / f"{name}.mp4", pictures, rate=24)
+    (tmp_path / "b.mp4").write_text("not a video")
+    status, out, _ = evaluate(". . --jobs 3 --offset 0 --json")
+    result = json.loads(out)
+    assert (status, list(result["failed"])) == (3, ["b"])
+    assert result["clips"]["a"] == result["clips"]["c"]
+    assert result["missing_share"] == 0
+
+
 @pytest.mark.usefixtures("folders")
 @pytest.mark.parametrize(
     ("command", "cause"),
@@ -145,11 +176,14 @@ def test_refusals(evaluate, command, cause):
 
 
 def test_names_stay_text_and_the_report_stands_alone(evaluate, tmp_path):
-    name = "=1+1 <script>$_$"
+    name = "=1+1;=2 <script>$_$"
     write_take(FACE, tmp_path / f"truth/{name}.csv")
     write_take(TRACKED, tmp_path / f"tracked/{name}.csv")
     assert evaluate("truth tracked --report r.html --clips-csv c.csv")[0] == 0
-    assert (tmp_path / "c.csv").read_text().splitlines()[1].startswith(f"'{name},")
+    lines = (tmp_path / "c.csv").read_text().splitlines()
+    for delimiter in ",;\t":
+        cells = list(csv.reader(lines, delimiter=delimiter))[1]
+        assert cells[0].startswith(f"'{name}")
 
     tags, texts, page = [], [], HTMLParser()
     page.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))

@@ -8,6 +8,7 @@ from support.network import http_camera
 
 from spectracle_addon import assets
 from spectracle_addon.cameras.footage import open_footage
+from spectracle_addon.cameras.timestamps import write_timestamps
 from spectracle_addon.cli import main
 from spectracle_addon.face.smoothing import smooth
 from spectracle_addon.formats.takes import read_take
@@ -72,6 +73,13 @@ def test_a_frame_without_a_face_keeps_an_empty_row(track, pairs, tmp_path, capsy
     take = track(write_video(tmp_path / "gap.mkv", pictures, **LOSSLESS))
     assert take.known.tolist() == [True, True, False, True, True, True]
     assert "1 of 6 frames show no face" in capsys.readouterr().err
+
+
+def test_the_timestamps_that_were_read_are_not_replaced(video, tmp_path, capsys):
+    (tmp_path / "pair.mkv").write_bytes(video.read_bytes())
+    write_timestamps(TIMES, listing := tmp_path / "pair.txt")
+    assert main(["track", str(tmp_path / "pair.mkv"), "-o", str(listing)]) == 2
+    assert "also an input" in capsys.readouterr().err
 
 
 def test_a_live_camera_is_tracked_for_a_while(track, pairs):

@@ -55,7 +55,8 @@ def http_camera(picture, *, clock=0.0, rate=30):
             self.close_connection = True
             self.send_response(200)
             stream = f"multipart/x-mixed-replace;boundary={BOUNDARY.decode()}"
-            self.send_header("Content-Type", stream if self.path == "/" else "text/html")
+            is_stream = self.path.partition("?")[0] == "/"
+            self.send_header("Content-Type", stream if is_stream else "text/html")
             self.send_header("Transfer-Encoding", "chunked")
             self.end_headers()
             with suppress(OSError):
