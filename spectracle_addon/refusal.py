@@ -1,6 +1,7 @@
 """How Spectracle says no, and how it passes on a remark."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 Notify = Callable[[str], None]
 """Receives a one-line remark that the user should see, such as a guess that was made."""
@@ -12,3 +13,14 @@ class Refusal(Exception):  # noqa: N818
 
 def ignore(_remark: str) -> None:
     """Drop a remark: the `Notify` of callers that have no user to tell."""
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Name the file in a refusal from code that sees only arrays."""
+    try:
+        yield
+    except Refusal as refusal:
+        if str(name) in str(refusal):
+            raise
+        raise Refusal(f"{name}: {refusal}") from refusal

@@ -12,7 +12,7 @@ from support.programs import SPECTRACLE, contents, needs_posix, room_for
 
 from spectracle_addon.blender import files
 from spectracle_addon.capture.clips import ClipWriter, source_of
-from spectracle_addon.capture.sources import open_frames
+from spectracle_addon.capture.frames import open_frames
 from spectracle_addon.cli import main
 from spectracle_addon.formats.recordings import read_recordings
 from spectracle_addon.formats.takes import write_take

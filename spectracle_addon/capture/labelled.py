@@ -1,7 +1,5 @@
 """Stored footage together with its labels, as `evaluate`, `train` and `study` all read it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,20 +8,10 @@ from ..calibration.cleaning import Cleaned, clean
 from ..face.take import Take
 from ..formats.recordings import Clip, read_clip
 from ..formats.takes import read_take
-from ..refusal import Notify, Refusal, ignore
+from ..refusal import Notify, Refusal, ignore, naming
 from .clips import source_of
-from .sources import Source, load_take
-
-
-@contextmanager
-def naming(name: object) -> Iterator[None]:
-    """Name the file in a refusal from code that sees only arrays."""
-    try:
-        yield
-    except Refusal as refusal:
-        if str(name) in str(refusal):
-            raise
-        raise Refusal(f"{name}: {refusal}") from refusal
+from .source import Source
+from .sources import load_take
 
 
 def with_facts(source: Source, labels: Path, offset: float | None) -> tuple[Source, float | None]:

@@ -18,6 +18,7 @@ from ..face.adjust import Adjustment
 from ..face.smoothing import DEFAULT_AMOUNT
 from . import options, tell
 from .numbers import not_negative
+from .progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.lag_free:
         offline = DEFAULT_AMOUNT if source.smoothing is None else source.smoothing
         source = replace(source, smoothing=0)
-    with options.progress_bar("Tracking") as progress:
+    with progress_bar("Tracking") as progress:
         take = load_take(source, tell, progress)
     chosen = Options(
         name=Path(source.inputs[0]).resolve().stem,

@@ -15,6 +15,7 @@ from pathlib import Path
 from ..capture.calibrating import calibrate
 from . import options, tell
 from .numbers import finite
+from .progress import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with options.progress_bar("Calibrating") as progress:
+    with progress_bar("Calibrating") as progress:
         outcome = calibrate(
             options.source_from(arguments, arguments.inputs),
             arguments.labels,

@@ -25,7 +25,7 @@ from ..evaluation.scores import score_take
 from ..evaluation.table import format_table
 from ..formats.takes import read_take, write_take
 from . import tell
-from .options import progress_bar
+from .progress import progress_bar
 
 HEIGHT, SAMPLES = 400, 2
 

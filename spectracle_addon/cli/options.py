@@ -11,7 +11,6 @@ from pathlib import Path
 from ..cameras.choices import LAYOUTS, SIDE_BY_SIDE, TOP_BOTTOM
 from ..capture.source import HEADSET, WEBCAM, Source
 from .numbers import positive_number
-from .progress import progress_bar as progress_bar
 
 LIVE_INPUTS = """live inputs:
   camera:0, camera:NAME      a device ('spectracle stream --cameras' lists them)

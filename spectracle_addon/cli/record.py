@@ -15,9 +15,10 @@ from pathlib import Path
 
 from ..calibration.prompts import PROMPTS, guided, protocol
 from ..capture.clips import check_name, writing_clip
+from ..capture.frames import open_cameras
 from ..capture.recorder import record
 from ..capture.source import WEBCAM, Source
-from ..capture.sources import open_cameras, open_samples
+from ..capture.sources import open_samples
 from ..capture.trackers import mount_of
 from ..refusal import Refusal
 from . import options, tell

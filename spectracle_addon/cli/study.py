@@ -31,6 +31,7 @@ from ..refusal import Notify, Refusal
 from . import options, tell
 from .evaluate import SOME_FAILED
 from .numbers import finite, whole_number
+from .progress import progress_bar
 
 if TYPE_CHECKING:
     from ..lab.study.training import Training
@@ -93,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
         experiment = Experiment(arguments.curve, arguments.seed, remark, retrain)
         for place, fold in enumerate(folds, 1):
             independent = training.leave_out(fold, source) if training else source
-            with options.progress_bar(f"Wearer {place} of {len(folds)}") as progress:
+            with progress_bar(f"Wearer {place} of {len(folds)}") as progress:
                 if result := experiment.run(fold, independent, progress):
                     wearers.append(result)
     if not wearers:

@@ -101,6 +101,18 @@ class Playback(Stored[Item]):
         return None
 
 
+def played(
+    start: Callable[[], Iterable[Item]],
+    count: int | None,
+    realtime: bool,
+    loop: bool,
+    patience: float = math.inf,
+) -> Feed[Item]:
+    """Return the feed of a file, whose items `start` gives from the beginning."""
+    items = looped(start) if loop else start()
+    return Playback(items, patience) if realtime else Stored(items, count)
+
+
 def looped(start: Callable[[], Iterable[Item]]) -> Iterator[Item]:
     """Yield what `start` gives again and again, with times that keep rising."""
     offset = 0.0

@@ -17,8 +17,9 @@ from spectracle_addon.blender.baking.bake import Options, bake
 from spectracle_addon.blender.unattended import bind
 from spectracle_addon.calibration.profile import Profile
 from spectracle_addon.cameras.footage import open_footage
+from spectracle_addon.capture.frames import choose_camera, open_frames
 from spectracle_addon.capture.source import Source
-from spectracle_addon.capture.sources import choose_camera, load_take, open_frames, open_samples
+from spectracle_addon.capture.sources import load_take, open_samples
 from spectracle_addon.capture.stream import Stream
 from spectracle_addon.face.take import Sample, Take
 from spectracle_addon.formats.network.sender import Sender
@@ -69,6 +70,13 @@ def test_a_profile_is_read_once(tmp_path):
     with open_samples(source) as stream:
         assert np.isfinite(next(iter(stream)).weights).all()
     assert Source.from_json(json.loads(json.dumps(source.to_json()))) == source
+
+
+def test_takes_are_evaluated_without_opencv_or_onnxruntime():
+    program = "import sys; from spectracle_addon.cli import main; assert not main(sys.argv[1:]);"
+    program += "print({'cv2', 'onnxruntime'} & sys.modules.keys())"
+    command = [sys.executable, "-c", program, "evaluate", assets.DEMO_LABELS, assets.DEMO_LABELS]
+    assert subprocess.check_output(command, text=True).endswith("set()\n")
 
 
 def test_the_panels_modules_load_without_the_heavy_libraries():

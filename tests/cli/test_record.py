@@ -8,7 +8,7 @@ from support.network import LOOPBACK, free_port, http_camera
 
 from spectracle_addon.calibration.prompts import protocol
 from spectracle_addon.capture.clips import source_of
-from spectracle_addon.capture.sources import open_frames
+from spectracle_addon.capture.frames import open_frames
 from spectracle_addon.cli import main
 from spectracle_addon.face.resampling import resample
 from spectracle_addon.face.take import Sample

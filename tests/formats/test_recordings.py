@@ -4,7 +4,7 @@ from support.footage import level, numbered
 from support.takes import assert_same, random_take
 
 from spectracle_addon.capture.clips import source_of, writing_clip
-from spectracle_addon.capture.sources import open_frames
+from spectracle_addon.capture.frames import open_frames
 from spectracle_addon.formats.recordings import read_recordings
 from spectracle_addon.formats.takes import read_take
 from spectracle_addon.headset.mount import default_mount

@@ -15,7 +15,9 @@ from ...face.feed import RUNNING
 from ...face.take import Sample
 from ...refusal import Notify
 from ..calibrating import calibrate
-from ..sources import Progress, Source, choose_camera, load_take, open_frames
+from ..frames import choose_camera, open_frames
+from ..source import Source
+from ..sources import Progress, load_take
 from .parent import Parent
 from .preview import Previewer
 from .wire import Kind, Reading

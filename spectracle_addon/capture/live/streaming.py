@@ -15,7 +15,9 @@ from ...face.take import Sample
 from ...formats.network.sender import Sender
 from ...refusal import Refusal
 from ..preview import picture_of
-from ..sources import Source, Stream, open_samples
+from ..source import Source
+from ..sources import open_samples
+from ..stream import Stream
 from .journal import Journal
 from .parent import Parent
 from .preview import Previewer

@@ -9,9 +9,9 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...calibration.cleaning import SETTLING_FRAMES, Cleaned
 from ...capture.clips import source_of, writing_clip
+from ...capture.frames import open_frames
 from ...capture.labelled import label_clip, title
-from ...capture.source import HEADSET
-from ...capture.sources import Source, open_frames
+from ...capture.source import HEADSET, Source
 from ...face.take import Take
 from ...formats.recordings import Clip, read_recordings
 from ...headset.model import ROLE

@@ -11,9 +11,9 @@ from tqdm import tqdm, trange
 
 from ...arrays import Floats
 from ...capture.clips import source_of
+from ...capture.frames import open_frames
 from ...capture.labelled import label_clip, title
 from ...capture.source import WEBCAM
-from ...capture.sources import open_frames
 from ...formats.recordings import Clip
 from ...outputs import replacing
 from ...refusal import Notify, Refusal
