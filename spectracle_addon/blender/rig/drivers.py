@@ -87,7 +87,8 @@ def _factor(driver: Any, variable: str) -> float:
         count = len(driver.variables)
         return {"SUM": 1.0, "MAX": 1.0, "AVERAGE": 1 / count, "MIN": float(count == 1)}[driver.type]
     expression = driver.expression.replace(" ", "")
-    if "(" in expression:
+    shifted = any(map(float, re.findall(rf"(?:^|[+-])({_NUMBER})(?=$|[+-])", expression)))
+    if shifted or "(" in expression:
         return 0.0
     term = rf"(?:({_NUMBER})\*)?{re.escape(variable)}(?:\*({_NUMBER}))?"
     found = re.search(rf"(?:^|\+){term}(?:$|[+-])", expression)

@@ -13,6 +13,7 @@ from support.characters import (
     bake_onto,
     drive,
     empty_scene,
+    evaluated,
     held,
     reopen,
     rig_of,
@@ -211,6 +212,18 @@ def test_the_property_behind_a_chain_of_drivers_is_keyed():
     bake_onto(face, held(jawOpen=0.6))
     assert sliders(teeth, 2, ["jawOpen"]) == pytest.approx(0.6)
     assert skeleton["open"] == pytest.approx(1.2)
+
+
+@pytest.mark.parametrize(
+    ("expression", "keyed"), [("0+2*a", 0.3), ("2*a-1", None), ("0.5+a", None)]
+)
+def test_a_driver_that_adds_a_constant_is_not_taken_for_a_multiple(expression, keyed):
+    face = add_face(["jawOpen", "jawLeft"])
+    face["open"] = 0.0
+    drive(face.data.shape_keys, 'key_blocks["jawOpen"].value', face, '["open"]', expression)
+    assert bool(rig_of(face).blocked) == (keyed is None)
+    bake_onto(face, held(jawOpen=0.6))
+    assert evaluated(face, 2)["open"] == pytest.approx(keyed or 0)
 
 
 def test_other_drivers_can_be_muted_and_restored():
