@@ -7,13 +7,29 @@ from typing import Any
 import bpy
 import bpy.utils.previews
 
-from . import face_mesh, user_files
+from . import user_files
 from .live import loop
 from .live.status import now
-from .ui import capture_operators, main_panel, rig_operators, sections, settings, take_operators
+from .ui import (
+    capture_operators,
+    main_panel,
+    mesh_operators,
+    rig_operators,
+    sections,
+    settings,
+    take_operators,
+)
 from .ui.drawing import draw_banner
 
-_MODULES = (settings, capture_operators, rig_operators, take_operators, main_panel, sections)
+_MODULES = (
+    settings,
+    capture_operators,
+    rig_operators,
+    take_operators,
+    mesh_operators,
+    main_panel,
+    sections,
+)
 _undo = ExitStack()
 """Each step of `register` leaves its opposite here."""
 
@@ -27,8 +43,6 @@ def register(main: Callable[[Sequence[str]], int]) -> None:
                 undo.callback(bpy.utils.unregister_class, each)
         _attach(undo, bpy.types.Scene, "spectracle", settings.SpectracleSettings)
         _attach(undo, bpy.types.WindowManager, "spectracle_output", settings.SpectracleOutput)
-        face_mesh.register()
-        undo.callback(face_mesh.unregister)
         for menu, entry in (
             (bpy.types.TOPBAR_MT_file_import, take_operators.draw_import),
             (bpy.types.TOPBAR_MT_file_export, take_operators.draw_export),

@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
+from ...arrays import Floats
 from ...cameras.container import stream_starts
-from ..rig.character import Character
+from ..rig.character import Character, bounds
 from ..versions import new_curves, sequencer_strips, trim_strip
 from .bake import Baked, frame_rate
 from .curves import write_keys
@@ -56,21 +56,24 @@ def add_reference(video: Path, scene: Any, baked: Baked, character: Character) -
     screen.empty_display_type = "IMAGE"
     screen.data = bpy.data.images.load(str(video), check_existing=True)
     scene.collection.objects.link(screen)
-    parts = character.meshes or [character.root]
-    corners = np.array([m.matrix_world @ Vector(at) for m in parts for at in m.bound_box])
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    low, high = bounds(character.meshes or [character.root])
     screen.empty_display_size = size = min(high[0] - low[0], (high[2] - low[2]) / 2) * 2 or 1
     screen.location = high[0] + size * 0.6, (low[1] + high[1]) / 2, high[2] - size / 2
     screen.rotation_euler.x = pi / 2
 
-    # Blender shows one picture a frame. A keyed offset keeps time when the two rates differ.
-    user = screen.image_user
-    user.frame_start, user.frame_duration = baked.first, baked.last - baked.first + 1
-    user.use_auto_refresh = True
     frames = np.arange(baked.first, baked.last + 1, dtype=np.float64)
-    pictures = np.round((frames - baked.origin) * rate / frame_rate(scene))
-    curve = new_curves(screen, bpy.data.actions.new(screen.name)).new("image_user.frame_offset")
-    write_keys(curve, frames, pictures - (frames - baked.first))
+    show_pictures(screen.image_user, frames, (frames - baked.origin) * rate / frame_rate(scene))
+
+
+def show_pictures(user: Any, frames: Floats, pictures: Floats) -> None:
+    """Make an image user show a video's pictures, counted from 0, on consecutive frames.
+
+    Blender shows one picture a frame. A keyed offset keeps time when the two rates differ.
+    """
+    user.frame_start, user.frame_duration, user.use_auto_refresh = int(frames[0]), len(frames), True
+    curves = new_curves(user.id_data, bpy.data.actions.new(user.id_data.name))
+    offsets = np.rint(pictures) - (frames - frames[0])
+    write_keys(curves.new(user.path_from_id("frame_offset")), frames, offsets)
 
 
 def _rate_of(video: Path, scene: Any) -> float:

@@ -8,15 +8,15 @@ from ...arrays import Floats
 from ...face.shapes import COUNT
 from ...face.take import HEAD_SIZE, Take
 from ...refusal import Refusal
-from ..rig.binding import Channel, Joint, Rig
-from ..versions import active_curves
+from ..rig.binding import Channel, Joint, Rig, curves_of
 from .bake import frame_rate
 from .layers import holds_take
 
 
 def unbake(rig: Rig, scene: Any) -> Take:
     """Return a sample for each keyed frame. A shape that no curve animates is unknown."""
-    curves = _curves(rig)
+    # A body's own head motion is no part of a take.
+    curves = curves_of([each for each in rig.channels if not each.group or holds_take(each.owner)])
     if not curves:
         raise Refusal(f"{rig.character.name} has no face animation. Bake or record a take first.")
     ends = np.array([curve.range() for curve in curves.values()])
@@ -48,21 +48,6 @@ def unbake(rig: Rig, scene: Any) -> Take:
         weights[:, shape] = np.array(played(rig.channels[best])) / rig.matrix[shape, best]
     times = (frames - frames[0]) / frame_rate(scene)
     return Take(times, np.clip(weights, 0, 1).astype(np.float32), head)
-
-
-def _curves(rig: Rig) -> dict[Channel, Any]:
-    found = {
-        (owner, curve.data_path, curve.array_index): curve
-        for owner in {channel.owner for channel in rig.channels}
-        for curve in active_curves(owner)
-        if curve.keyframe_points
-    }
-    return {
-        channel: curve
-        for channel in rig.channels
-        if (curve := found.get((channel.owner, channel.path, channel.index or 0)))
-        and (not channel.group or holds_take(channel.owner))  # A body's head is no take's.
-    }
 
 
 def _head_poses(joint: Joint, quaternions: Floats) -> Floats:

@@ -1,13 +1,10 @@
 """The webcam's 468-vertex surface as an object, lined up with the footage through a camera."""
 
+from typing import Any
 
-def register() -> None:
-    from . import controls
-
-    controls.register()
+LIVE = "spectracle_live_mesh"
+"""The custom property of a mesh that follows the live camera."""
 
 
-def unregister() -> None:
-    from . import controls
-
-    controls.unregister()
+def live_meshes(scene: Any) -> list[Any]:
+    return [candidate for candidate in scene.objects if candidate.get(LIVE)]

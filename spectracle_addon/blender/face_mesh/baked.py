@@ -11,6 +11,7 @@ from ...arrays import Floats, Integers
 from ...face.rotation import continuous
 from ..baking.bake import frame_rate
 from ..baking.curves import write_keys
+from ..baking.media import show_pictures
 from ..baking.reduction import needed_keys
 from ..versions import new_curves
 from .objects import add_face_mesh, frame_like, set_vertices, under_camera
@@ -35,7 +36,7 @@ def bake_surface(
     frame_like(scene, *track["size"].tolist())
     if video and len(times) > 1:
         rate = 1 / np.median(np.diff(times))
-        _add_backdrop(surface.parent.data, video, frames, np.rint(times[pictures] * rate))
+        _add_backdrop(surface.parent.data, video, frames, times[pictures] * rate)
     scene.frame_end = max(scene.frame_end, int(frames[-1]))
     return surface
 
@@ -72,8 +73,4 @@ def _add_backdrop(lens: Any, video: Path, frames: Floats, pictures: Floats) -> N
     lens.show_background_images = True
     backdrop = lens.background_images.new()
     backdrop.image, backdrop.alpha = bpy.data.images.load(str(video), check_existing=True), 1
-    user = backdrop.image_user
-    user.frame_start, user.frame_duration, user.use_auto_refresh = int(frames[0]), len(frames), True
-    curves = new_curves(lens, bpy.data.actions.new(lens.name))
-    offsets = pictures - (frames - frames[0])
-    write_keys(curves.new("background_images[0].image_user.frame_offset"), frames, offsets)
+    show_pictures(backdrop.image_user, frames, pictures)

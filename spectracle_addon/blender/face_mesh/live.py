@@ -1,18 +1,22 @@
 """A mesh that follows the live camera."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from ...arrays import Floats
 from ...webcam.canonical import VERTEX_COUNT
 from ...webcam.pose import Lens
 from ...webcam.surface import solid
-from .objects import frame_like, set_vertices, under_camera
+from . import LIVE, live_meshes
+from .objects import add_face_mesh, frame_like, set_vertices, under_camera
 
 
-def follow(scene: Any, surfaces: Iterable[Any], landmarks: Floats, size: tuple[int, int]) -> None:
+def add_live_mesh(scene: Any) -> None:
+    add_face_mesh(scene, "Live Face Mesh")[LIVE] = True
+
+
+def follow(scene: Any, landmarks: Floats, size: tuple[int, int]) -> None:
     matrix, vertices = solid(landmarks.astype(float), Lens(*size))
-    for surface in surfaces:
+    for surface in live_meshes(scene):
         if len(surface.data.vertices) == VERTEX_COUNT:  # Unless it has been remodelled.
             surface.matrix_basis = under_camera(matrix)
             set_vertices(surface.data.vertices, vertices)

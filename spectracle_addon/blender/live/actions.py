@@ -1,5 +1,6 @@
-"""What the panel's main buttons do: start, bake and calibrate."""
+"""What the panel's buttons do: start, bake and calibrate."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,15 +10,20 @@ import bpy
 import numpy as np
 
 from ...calibration.prompts import PROMPTS
+from ...capture.source import Source
 from ...face.take import Take
 from ...refusal import Refusal
 from .. import user_files
-from ..ui.choices import bake_as_chosen, rig_from
+from ..baking.media import video_in
+from ..face_mesh import live_meshes
+from ..ui.choices import bake_as_chosen, rig_from, start_frame
 from ..ui.source import STORED_SOURCES, source_from
-from . import status
-from .session import Session, scene_finder
+from .session import Session
 from .status import now
-from .tasks import run_task
+from .tasks import run_task, scene_finder
+
+Arrays = Mapping[str, Any]
+_ENDED = "The source has ended."
 
 
 def start_capture(scene: Any) -> Session:
@@ -26,9 +32,9 @@ def start_capture(scene: Any) -> Session:
     source = replace(source_from(settings), realtime=stored, loop=stored)
     arguments = {
         "shown_smoothing": settings.smoothing if settings.lag_free else 0.0,
-        "landmarks": any(wants() for wants in status.wants_landmarks),
+        "landmarks": bool(live_meshes(scene)),
     }
-    session = Session(scene, "capture.live.streaming:run", source, arguments, _source_ended)
+    session = Session(scene, "capture.live.streaming:run", source, arguments, lambda _: _ENDED)
     session.update_output()
     return session
 
@@ -39,17 +45,25 @@ def bake_source(scene: Any, *, wait: bool) -> None:
         raise Refusal("Only a file can be baked. For a live source, press Start and Record.")
     source = source_from(scene.spectracle)
     rig_from(scene)  # Better refused now than after minutes of tracking.
-    find_scene, scratch = scene_finder(scene), TemporaryDirectory(prefix="spectracle-")
-    arrays = Path(scratch.name, "take.npz")
 
-    def finish(_result: None) -> str:
-        with np.load(arrays) as stored:
-            take = Take(**stored)
-        name = Path(source.inputs[0]).stem
-        return bake_as_chosen(take, name, find_scene(), inputs=source.inputs).summary()
+    def use(arrays: Arrays, name: str, scene: Any) -> str:
+        return bake_as_chosen(Take(**arrays), name, scene, inputs=source.inputs).summary()
 
-    arguments = {"source": source.to_json(), "output": str(arrays)}
-    run_task("Baking", "capture.live.jobs:track", arguments, finish, wait, scratch)
+    _track("Baking", "capture.live.jobs:track", source, scene, use, wait)
+
+
+def bake_mesh(scene: Any, *, wait: bool) -> None:
+    """Track the face's surface through the chosen file in a worker, then add it to the scene."""
+    from ..face_mesh.baked import bake_surface  # It needs OpenCV, which is slow to load.
+
+    source = source_from(scene.spectracle)
+
+    def use(arrays: Arrays, name: str, scene: Any) -> str:
+        video = video_in(source.inputs)
+        baked = bake_surface(scene, f"{name} Mesh", arrays, start_frame(scene), video)
+        return f"Baked {baked.name}. Look through the camera to see it on the footage."
+
+    _track("Tracking the mesh", "capture.surface:track_surface", source, scene, use, wait)
 
 
 def calibrate(scene: Any, performer: str, *, wait: bool) -> None:
@@ -79,5 +93,22 @@ def calibrate(scene: Any, performer: str, *, wait: bool) -> None:
         run_task("Calibrating", "capture.live.jobs:calibrate_from_files", arguments, finish, wait)
 
 
-def _source_ended(_result: None) -> str:
-    return "The source has ended."
+def _track(
+    title: str,
+    job: str,
+    source: Source,
+    scene: Any,
+    use: Callable[[Arrays, str, Any], str],
+    wait: bool,
+) -> None:
+    """Run a job that writes arrays, and hand them to `use` with the file's name and the scene."""
+    if now.session:
+        now.session.stop()
+    find_scene, scratch = scene_finder(scene), TemporaryDirectory(prefix="spectracle-")
+    output = Path(scratch.name, "arrays.npz")
+
+    def finish(_result: None) -> str:
+        with np.load(output) as arrays:
+            return use(arrays, Path(source.inputs[0]).stem, find_scene())
+
+    run_task(title, job, {"source": source.to_json(), "output": str(output)}, finish, wait, scratch)

@@ -27,8 +27,13 @@ def start() -> None:
 def tick() -> float | None:
     """Do one round of work. Return the seconds until the next, or None if nothing runs."""
     for activity in now.activities:
-        with _guarding(activity):
+        try:
             activity.tick()
+        except (Refusal, OSError) as error:
+            now.complain(str(error))
+        except BaseException:
+            _abandon_all()  # The timer ends with the fault, and would leave the camera on.
+            raise
     if time.monotonic() >= now.next_redraw or not now.activities:
         now.next_redraw = time.monotonic() + REDRAW_SECONDS
         redraw()
@@ -74,17 +79,6 @@ def unregister() -> None:
         bpy.app.timers.unregister(tick)
     for handlers, function in _handlers():
         handlers.remove(function)
-
-
-@contextmanager
-def _guarding(activity: Any) -> Iterator[None]:
-    try:
-        yield
-    except (Refusal, OSError) as error:
-        now.complain(str(error))
-    except BaseException:
-        activity.abandon()  # The timer ends with the fault, and would leave the camera on.
-        raise
 
 
 def _handlers() -> list[tuple[Any, Any]]:

@@ -15,8 +15,7 @@ from ...face.shapes import COUNT
 from ...face.take import Sample
 from ..baking.layers import holds_take
 from ..baking.regions import HEAD, shapes_in
-from ..rig.binding import Channel, Rig
-from ..versions import active_curves
+from ..rig.binding import Channel, Rig, curves_of
 
 
 class Puppet:
@@ -65,16 +64,11 @@ class Puppet:
     def after_frame(self, frame: float) -> None:
         """Note what the body's own animation does on this frame, and pose on top of it."""
         played, taken = self._rest.copy(), self._rest.copy()
-        curves = {
-            (owner, curve.data_path, curve.array_index): curve
-            for owner in {self.rig.channels[column].owner for column in self._layered}
-            if holds_take(owner)
-            for curve in active_curves(owner)
-        }
-        for column in self._layered:
-            channel = self.rig.channels[column]
+        layered = {column: self.rig.channels[column] for column in self._layered}
+        curves = curves_of([channel for channel in layered.values() if holds_take(channel.owner)])
+        for column, channel in layered.items():
             played[column] = _read(channel)
-            if curve := curves.get((channel.owner, channel.path, channel.index or 0)):
+            if curve := curves.get(channel):
                 taken[column] = curve.evaluate(frame)
         # The next take replaces the last one, so that one does not count as the body's.
         self._beneath = played - taken + self._rest
@@ -95,11 +89,12 @@ class Puppet:
         self._wanted = list(channels)
         posed = {channel.owner for channel in channels.values() if channel.group}
         self._layered = [column for column, each in channels.items() if each.owner in posed]
-        self._quaternions = [
-            slice(column, column + 4)
-            for column, channel in channels.items()
-            if channel.path.endswith("quaternion") and channel.index == 0
+        self._joints = [
+            (joint, slice(first, first + len(joint.channels)))
+            for joint in self.rig.joints
+            if (first := self.rig.channels.index(joint.channels[0])) in channels
         ]
+        self._quaternions = [span for joint, span in self._joints if joint.mode == "QUATERNION"]
         self._others: list[int] = []
         blocks: dict[Any, list[tuple[int, int]]] = {}
         for column, channel in channels.items():
@@ -107,7 +102,7 @@ class Puppet:
                 name = channel.owner.path_resolve(channel.path.removesuffix(".value")).name
                 place = channel.owner.key_blocks.find(name)
                 blocks.setdefault(channel.owner, []).append((place, column))
-            else:
+            elif column < self.rig.matrix.shape[1]:
                 self._others.append(column)
         self._blocks = {keys: np.array(pairs).T for keys, pairs in blocks.items()}
 
@@ -118,6 +113,9 @@ class Puppet:
         for span in self._quaternions:
             values[span] = _turn(self._beneath[span]) @ _turn(own[span])
         self._write_keys(values)
+        for joint, span in self._joints:
+            channel = joint.channels[0]
+            channel.owner.path_resolve(channel.path)[:] = values[span].tolist()
         for column in self._others:
             _write(self.rig.channels[column], values[column])
 

@@ -3,7 +3,6 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -22,22 +21,9 @@ from . import loop, status
 from .puppet import Puppet
 from .recording import Recording, bake_recording, is_empty
 from .status import PREVIEW, now
-from .tasks import Finish
+from .tasks import Finish, scene_finder
 
 RECENT_SAMPLES = 15
-
-
-def scene_finder(scene: Any) -> Callable[[], Any]:
-    """Return a function that gives this scene later, when undo may have replaced it."""
-    identity = scene.session_uid
-
-    def find() -> Any:
-        for each in bpy.data.scenes:
-            if each.session_uid == identity:
-                return each
-        raise Refusal("The scene was deleted. Start again in another.")
-
-    return find
 
 
 class Session:
@@ -63,6 +49,8 @@ class Session:
         """The worker's last word on `trouble`, `rate`, `prompt` and `progress`."""
         self.recent: deque[Sample] = deque(maxlen=RECENT_SAMPLES)
         """The latest samples, as the tracker gave them."""
+        self.reading: Reading | None = None
+        """The latest reading that was posed."""
         self.shown: Sample | None = None
         """The latest sample, adjusted."""
         self.latency = 0.0
@@ -197,6 +185,11 @@ class Session:
         self.shown = adjustment.sample(reading.sample)
         if self.puppet and self.puppet.show(self.shown):
             scene.frame_set(scene.frame_current)
+        if reading.landmarks is not None:
+            from ..face_mesh.live import follow  # It needs OpenCV, which is slow to load.
+
+            follow(scene, reading.landmarks, reading.size)
+        self.reading = reading
         delay = time.perf_counter() - reading.arrived
         self.latency += (delay - self.latency) / len(self.recent)
         for listener in status.listeners:

@@ -15,8 +15,6 @@ PREVIEW = "camera"
 """The name of the camera's picture among `Status.previews`."""
 listeners: list[Callable[["Reading"], None]] = []
 """Each is called with every live reading that Blender gets to see."""
-wants_landmarks: list[Callable[[], bool]] = []
-"""Readings carry the webcam's mesh if one of these is true when capture starts."""
 
 
 class Activity(Protocol):
@@ -42,6 +40,12 @@ class Status:
     @property
     def activities(self) -> list[Activity]:
         return [activity for activity in (self.session, self.task) if activity]
+
+    @property
+    def busy(self) -> bool:
+        """Whether anything runs that other work must wait for. Merely watching a source is not."""
+        session = self.session
+        return bool(self.task or (session and (session.recording or session.calibrating)))
 
     def notify(self, remark: str) -> None:
         self._say("INFO", remark)

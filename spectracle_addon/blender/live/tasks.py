@@ -4,6 +4,8 @@ from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import bpy
+
 from ...capture.live.worker import Worker
 from ...refusal import Refusal
 from . import loop
@@ -11,6 +13,19 @@ from .status import now
 
 Finish = Callable[[Any], str]
 """Uses a job's result in Blender, and returns a line for the user."""
+
+
+def scene_finder(scene: Any) -> Callable[[], Any]:
+    """Return a function that gives this scene later, when undo may have replaced it."""
+    identity = scene.session_uid
+
+    def find() -> Any:
+        for each in bpy.data.scenes:
+            if each.session_uid == identity:
+                return each
+        raise Refusal("The scene was deleted. Start again in another.")
+
+    return find
 
 
 class Task:
@@ -61,7 +76,7 @@ def run_task(
     job: str,
     arguments: dict[str, Any],
     finish: Finish,
-    wait: bool = False,
+    wait: bool,
     scratch: TemporaryDirectory[str] | None = None,
 ) -> None:
     """Run `job`, a "module:function", as function(progress, notify, **arguments) in a worker.

@@ -3,6 +3,7 @@
 Live capture and baking both take their values from `Rig.values`, so they cannot disagree.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,7 @@ from mathutils import Euler, Quaternion
 from ...arrays import Flags, Floats
 from ...face.shapes import COUNT, INDEX, NAMES
 from ...refusal import Refusal
+from ..versions import active_curves
 from .axes import find_axes
 from .character import Character
 from .drivers import Control, control_of
@@ -37,6 +39,21 @@ class Channel:
     group: str = ""
     """The bone or object whose pose it is part of."""
     rest: float = 0.0
+
+
+def curves_of(channels: Collection[Channel]) -> dict[Channel, Any]:
+    """Return the curve of each channel that its owner's active action has keys for."""
+    found = {
+        (owner, curve.data_path, curve.array_index): curve
+        for owner in {channel.owner for channel in channels}
+        for curve in active_curves(owner)
+        if curve.keyframe_points
+    }
+    return {
+        channel: curve
+        for channel in channels
+        if (curve := found.get((channel.owner, channel.path, channel.index or 0)))
+    }
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """The objects that make up one character."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from mathutils import Vector
 
 from ...arrays import Floats
 
@@ -71,6 +73,12 @@ def shifts(block: Any) -> Floats:
     return positions(block) - positions(block.relative_key)
 
 
+def bounds(objects: Iterable[Any]) -> tuple[Floats, Floats]:
+    """Return the lowest and the highest corner (3,) of a box around objects, in the world."""
+    corners = np.array([one.matrix_world @ Vector(at) for one in objects for at in one.bound_box])
+    return corners.min(axis=0), corners.max(axis=0)
+
+
 def _armature_of(member: Any) -> Any | None:
     while member is not None:
         if member.type == "ARMATURE":
@@ -83,9 +91,5 @@ def _armature_of(member: Any) -> Any | None:
 
 
 def _overlap(one: Any, other: Any) -> bool:
-    boxes = []
-    for mesh in (one, other):
-        matrix = np.array(mesh.matrix_world)
-        boxes.append(np.array(mesh.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
-    first, second = boxes
-    return bool(((first.min(0) <= second.max(0)) & (second.min(0) <= first.max(0))).all())
+    (low, high), (other_low, other_high) = bounds([one]), bounds([other])
+    return bool(((low <= other_high) & (other_low <= high)).all())

@@ -3,15 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ...refusal import Refusal
 from .. import user_files
 from ..live.status import now
 from .editing import show_mapping
-from .operator import InBackground, Operator
-
-_BUSY = "Wait for the running work, or press Esc"
+from .operator import BUSY, InBackground, Operator
 
 
 class SPECTRACLE_OT_start(Operator):
@@ -22,7 +20,7 @@ class SPECTRACLE_OT_start(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return cls.unless(now.activities, _BUSY)
+        return cls.unless(now.activities, BUSY)
 
     def act(self, context: Any) -> None:
         from ..live.actions import start_capture
@@ -63,7 +61,7 @@ class SPECTRACLE_OT_record(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         busy = now.task or (now.session and now.session.calibrating)
-        return cls.unless(busy, _BUSY) and cls.with_character(context)
+        return cls.unless(busy, BUSY) and cls.with_character(context)
 
     def act(self, context: Any) -> None:
         from ..live.actions import start_capture
@@ -85,19 +83,16 @@ class SPECTRACLE_OT_bake(InBackground, Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        busy = now.task or (now.session and (now.session.recording or now.session.calibrating))
-        return cls.unless(busy, _BUSY) and cls.with_character(context)
+        return cls.unless(now.busy, BUSY) and cls.with_character(context)
 
     def act(self, context: Any) -> None:
         from ..live.actions import bake_source
 
-        if now.session:
-            now.session.stop()
         show_mapping(context.scene)
         bake_source(context.scene, wait=self.wait)
 
 
-class SPECTRACLE_OT_calibrate(Operator):
+class SPECTRACLE_OT_calibrate(InBackground, Operator):
     """Adapt the tracker to one performer, who copies a series of expressions"""
 
     bl_idname = "spectracle.calibrate"
@@ -106,13 +101,11 @@ class SPECTRACLE_OT_calibrate(Operator):
     performer: StringProperty(
         name="Performer", description="The profile's name", default="Performer", maxlen=50
     )
-    wait: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        busy = now.task or (now.session and (now.session.recording or now.session.calibrating))
         no_camera = context.scene.spectracle.source in ("PHONE", "DEMO")
-        return cls.unless(busy, _BUSY) and cls.unless(no_camera, "Choose a camera or your footage")
+        return cls.unless(now.busy, BUSY) and cls.unless(no_camera, "Choose a camera or footage")
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.wait = False

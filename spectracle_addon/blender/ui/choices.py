@@ -24,6 +24,7 @@ def character_from(scene: Any) -> Character:
 
 
 def rig_from(scene: Any, *, check: bool = True) -> Rig:
+    scene.spectracle.check_version()
     character = character_from(scene)
     make_editable(character)
     rig = Rig(character, mapping_of(character))

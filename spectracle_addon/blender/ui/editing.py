@@ -69,7 +69,7 @@ def show_mapping(scene: Any) -> None:
         _filling.active = False
 
 
-def keep_edits(_changed: Any, context: Any) -> None:
+def keep_edits(changed: Any, _context: Any) -> None:
     """Write the properties to the character."""
     if _filling.active:
         return
@@ -77,7 +77,8 @@ def keep_edits(_changed: Any, context: Any) -> None:
     from ..rig.matching import store
     from .choices import character_from
 
-    view = context.scene.spectracle.mapping
+    scene = changed.id_data
+    view = scene.spectracle.mapping
     links = [link for link in view.links if link.target]
     mapping = Mapping(
         tuple(KeyLink(each.shape, each.target, each.weight) for each in links if not each.is_bone),
@@ -91,8 +92,8 @@ def keep_edits(_changed: Any, context: Any) -> None:
         {shape.name: shape.gain for shape in view.shapes if shape.gain != 1},
         tuple(shape.name for shape in view.shapes if shape.mute),
     )
-    store(mapping, character_from(context.scene))
-    _summarise(context.scene, mapping)
+    store(mapping, character_from(scene))
+    _summarise(scene, mapping)
     if now.session:
         now.session.refresh()
 

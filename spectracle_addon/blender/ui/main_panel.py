@@ -109,6 +109,9 @@ def _draw_source(layout: Any, context: Any, settings: Any) -> None:
             layout.prop(settings, "app", text="")
             if settings.app in PHONE_PORTS:
                 layout.prop(settings, "phone", text="", placeholder="The phone's IP address")
+    # It came with the file, perhaps a stranger's, and Start will connect to it.
+    if settings.head_source and settings.source in ("CAMERA", "PAIR", "STREAM"):
+        layout.prop(settings, "head_source")
 
 
 def _draw_addresses(layout: Any, context: Any, settings: Any) -> None:

@@ -9,6 +9,8 @@ from ...refusal import Refusal
 from ..live import loop
 from ..live.status import now
 
+BUSY = "Wait for the running work, or press Esc"
+
 
 class Operator(bpy.types.Operator):
     """Runs `act`, and shows its refusal as an error and its result in the panel."""

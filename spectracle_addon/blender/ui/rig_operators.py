@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
+from mathutils import Euler
 
 from ... import assets
 from ...refusal import Refusal
@@ -91,7 +92,7 @@ class SPECTRACLE_OT_remove_link(CharacterOperator):
 
     def act(self, context: Any) -> None:
         context.scene.spectracle.mapping.links.remove(self.index)
-        keep_edits(None, context)
+        keep_edits(context.scene.spectracle, context)
 
 
 class SPECTRACLE_OT_link_pose(CharacterOperator):
@@ -196,15 +197,14 @@ class SPECTRACLE_OT_load_preset(CharacterOperator, ImportHelper):  # type: ignor
 
 
 def _look_at(head: Any, context: Any) -> None:
-    from mathutils import Euler, Vector
+    from ..rig.character import bounds
 
     view = context.space_data.region_3d
-    corners = [head.matrix_world @ Vector(corner) for corner in head.bound_box]
     view.view_perspective = "PERSP"
     view.view_rotation = Euler((1.5, 0, 0)).to_quaternion()
     view.view_distance = 2.6 * head.dimensions.z
     # To the left of the middle, since the sidebar covers the right.
-    view.view_location = sum(corners, Vector()) / 8 + Vector((head.dimensions.z / 4, 0, 0))
+    view.view_location = sum(bounds([head])) / 2 + (head.dimensions.z / 4, 0, 0)
     context.space_data.shading.color_type = "TEXTURE"
 
 

@@ -145,6 +145,16 @@ class SPECTRACLE_PT_tracking(Section):
             paragraph(layout, context, "Anything empty or 0 is automatic.", "INFO")
 
 
+class SPECTRACLE_PT_face_mesh(Section):
+    bl_label = "Face Mesh"
+
+    def draw(self, context: Any) -> None:
+        layout = self.form()
+        paragraph(layout, context, "The face's own surface, to paint on or to attach objects to.")
+        layout.operator("spectracle.add_live_mesh", icon="MESH_MONKEY")
+        layout.operator("spectracle.bake_mesh", icon="ACTION")
+
+
 class SPECTRACLE_PT_output(Section):
     bl_label = "Live Output"
 
@@ -186,4 +196,5 @@ CLASSES = (
     SPECTRACLE_PT_mapping,
     SPECTRACLE_PT_tracking,
     SPECTRACLE_PT_output,
+    SPECTRACLE_PT_face_mesh,
 )

@@ -14,11 +14,14 @@ from bpy.props import (
 )
 
 from ...cameras.choices import LAYOUTS
+from ...refusal import Refusal
 from ..baking.regions import ALL_REGIONS, PARTS
 from ..live.status import now
+from ..user_files import profile_names
 from ..versions import path_property
 from . import editing
 
+VERSION = 1
 # A scene stores an entry's number, so numbers are never reused.
 SOURCES = [
     (
@@ -59,8 +62,9 @@ def _rebind(_settings: Any, _context: Any) -> None:
         now.session.refresh()
 
 
-def _character_changed(_settings: Any, context: Any) -> None:
-    editing.show_mapping(context.scene)
+def _character_changed(settings: Any, _context: Any) -> None:
+    settings.version = VERSION
+    editing.show_mapping(settings.id_data)
 
 
 def _can_be_character(settings: Any, candidate: Any) -> bool:
@@ -74,12 +78,11 @@ def _output_changed(_output: Any, _context: Any) -> None:
 
 
 def _profiles(_settings: Any, _context: Any, _text: str) -> list[str]:
-    from ..user_files import profile_names
-
     return profile_names()
 
 
 class SpectracleSettings(bpy.types.PropertyGroup):
+    version: IntProperty(default=1, options={"HIDDEN"})
     character: PointerProperty(
         name="Character",
         description="The face mesh or its armature. Teeth, lashes and the like are found from it",
@@ -217,6 +220,13 @@ class SpectracleSettings(bpy.types.PropertyGroup):
         """A deleted character stays in the file for as long as this setting points to it."""
         scene: Any = self.id_data
         return bool(self.character and self.character.name in scene.objects)
+
+    def check_version(self) -> None:
+        if self.version > VERSION:
+            raise Refusal(
+                "This scene was set up by a newer Spectracle. Upgrade, or check the panel's "
+                "settings and pick the character again."
+            )
 
 
 class SpectracleOutput(bpy.types.PropertyGroup):

@@ -18,6 +18,7 @@ OFFLINE = "Blender's online access is off. Allow it in Preferences > System > Ne
 
 def source_from(settings: Any) -> Source:
     """Return the chosen source. Refuse one on the network while Blender is set to be offline."""
+    settings.check_version()
     inputs = tuple(filter(None, _inputs(settings)))
     if settings.source == "PHONE":
         source = Source(inputs)

@@ -17,6 +17,7 @@ from support.characters import (
 
 from spectracle_addon.blender.live.actions import bake_source
 from spectracle_addon.blender.live.status import now
+from spectracle_addon.blender.rig.matching import STORED
 from spectracle_addon.formats.takes import read_take, write_take
 
 
@@ -57,6 +58,29 @@ def test_the_settings_and_mapping_in_a_version_1_scene_still_open():
     assert (settings.source, settings.app, settings.tracker) == ("PHONE", "facecap", "webcam")
     assert (settings.regions, settings.neutral[1][4]) == ({"mouth", "head"}, 0.25)
     assert rig_of(settings.character).mapping.gains == {"jawOpen": 2}
+
+
+def test_settings_from_a_newer_version_are_refused_until_the_user_takes_them_over(
+    face, settings, tmp_path
+):
+    assert settings.is_property_set("version")  # Blender saves only what has been set.
+    choose_take(held(jawOpen=0.5), tmp_path / "open.csv")
+    settings.version += 1
+    with pytest.raises(RuntimeError, match="newer Spectracle"):
+        bpy.ops.spectracle.start()
+    settings.character = face
+    bpy.ops.spectracle.import_take(filepath=settings.file)
+    assert sliders(face, 3, ["jawOpen"]) == pytest.approx(0.5)
+
+
+def test_a_script_edits_the_mapping_of_a_scene_that_is_not_the_active_one(face):
+    other, twin = bpy.data.scenes.new("Other"), add_face(name="Twin")
+    other.collection.objects.link(twin)
+    bpy.context.scene.collection.objects.unlink(twin)
+    other.spectracle.character = twin
+    other.spectracle.mapping.shapes["jawOpen"].gain = 2
+    assert '"jawOpen": 2' in twin[STORED]
+    assert STORED not in face
 
 
 def test_refusals_name_their_cause(face, settings, tmp_path):
