@@ -14,9 +14,12 @@ from support.characters import (
     vertices,
     waving,
 )
+from support.footage import write_video
 
+from spectracle_addon.assets import DEMO_FOOTAGE
 from spectracle_addon.blender.files import open_rig, save
 from spectracle_addon.blender.rig.character import has_keys
+from spectracle_addon.cameras.footage import open_footage
 from spectracle_addon.cli import main
 from spectracle_addon.formats.takes import write_take
 
@@ -98,6 +101,29 @@ def test_lag_free_smoothing_leaves_a_peak_where_it_was(folder):
     assert np.average(take.times, weights=blink) == pytest.approx(1, abs=0.001)
 
 
+def test_a_stretch_of_footage_with_no_face_is_eased_across(folder):
+    add_face()
+    save(folder / "rig.blend")
+    pictures = [frame.images[0] for frame in open_footage([DEMO_FOOTAGE], pair=False)]
+    rest, gape = pictures[2], pictures[63]
+    write_video(folder / "gap.mp4", [rest] * 5 + [rest * 0] * 9 + [gape] * 5)
+    assert bake("rig.blend", "--camera", "headset", take="gap.mp4") == 0
+    jaw = [sliders(bpy.data.objects["Face"], frame, ["jawOpen"])[0] for frame in range(5, 16)]
+    assert jaw[-1] > jaw[0] + 0.2
+    assert jaw == pytest.approx(np.linspace(jaw[0], jaw[-1], 11), abs=1e-3)
+
+
+def test_a_library_that_the_rig_links_is_never_overwritten(folder, capsys):
+    add_face()
+    save(folder / "library.blend")
+    with bpy.data.libraries.load(str(folder / "library.blend"), link=True) as (_, linked):
+        linked.meshes = ["Face"]
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new("Prop", linked.meshes[0]))
+    save(folder / "rig.blend")
+    assert bake("rig.blend", output="library.blend") == 2
+    assert "library.blend is also an input" in capsys.readouterr().err
+
+
 def test_relative_paths_still_lead_to_their_files(folder):
     add_face()
     image = bpy.data.images.new("Skin", 2, 2)
@@ -121,7 +147,7 @@ def test_a_rig_runs_no_code(folder):
     try:
         bpy.ops.wm.open_mainfile(filepath=str(folder / "rig.blend"), use_scripts=True)
         proof.unlink()  # The rig does run its code when it is allowed to.
-        assert bake("rig.blend") == 0
+        assert bake("rig.blend") == bake("rig.blend", output="out.fbx") == 0
     finally:
         preferences.use_scripts_auto_execute = False
     assert not proof.exists()
