@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 from .refusal import Refusal
@@ -52,3 +53,12 @@ def replacing(path: Path) -> Iterator[Path]:
         if error.errno and (error.filename is None or _UNFINISHED in str(error.filename)):
             error.filename = str(path)  # The user knows no other name for it.
         raise
+
+
+@contextmanager
+def buffering(path: Path) -> Iterator[BytesIO]:
+    """Like `replacing`, through memory: numpy and torch turn a full disk into a traceback."""
+    content = BytesIO()
+    yield content
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.getbuffer())

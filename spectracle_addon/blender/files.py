@@ -11,6 +11,7 @@ import bpy
 from ..outputs import check_output, replacing
 from ..refusal import Notify, Refusal, ignore
 from .baking.bake import frame_rate
+from .console import silenced
 from .rig.vrm import name_targets
 
 READ = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
@@ -98,7 +99,8 @@ def _save_blend(path: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         # When it compresses, Blender takes a file that a full disk cut short for a whole one.
-        bpy.ops.wm.save_as_mainfile(filepath=str(target), copy=True, compress=False)
+        with silenced():
+            bpy.ops.wm.save_as_mainfile(filepath=str(target), copy=True, compress=False)
     except RuntimeError as error:  # After a short write, the cause that it gives is a stale one.
         raise Refusal(f"{path} could not be written. Check that the disk has room.") from error
 
@@ -118,7 +120,7 @@ def _set_frame_rate(fps: float | None) -> None:
 def _refusing(failure: str, remedy: str) -> Iterator[None]:
     """Silence an importer's or exporter's chatter, and turn its error into a refusal."""
     try:
-        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+        with silenced(), redirect_stdout(StringIO()), redirect_stderr(StringIO()):
             yield
     except RuntimeError as error:
         # The last line of a traceback, or of Blender's reports, says the most.

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `configure` and `run`, imported on use."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -49,6 +50,8 @@ def tell(remark: str) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    # numpy's products here are small, and further threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, TextIOWrapper):  # A file's name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

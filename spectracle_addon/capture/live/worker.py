@@ -59,7 +59,7 @@ class Worker:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{PACKAGE.name}.capture.live.child"],
             stdin=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": path},
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": path},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self.process.stdin
