@@ -1,7 +1,9 @@
 """What the benchmarks need Blender to do. Each of these replaces the open file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -14,6 +16,7 @@ from .files import open_rig
 from .live.actions import start_capture
 from .live.session import Session
 from .live.status import now
+from .rendering.cycles import silenced
 from .rig.binding import Rig
 from .rig.character import Character
 from .rig.matching import match
@@ -21,40 +24,63 @@ from .rig.matching import match
 
 def shipped_rig(fps: float) -> tuple[Any, Rig]:
     """Return a scene with the shipped head, and its rig."""
-    scene = open_rig(assets.RIG, fps)
+    with silenced():
+        scene = open_rig(assets.RIG, fps)
     character = Character.of(scene.objects[assets.RIG_OBJECT], scene)
     return scene, Rig(character, match(character))
 
 
-def insert_one_by_one(take: Take, rig: Rig) -> None:
-    """Key a row on each frame with `keyframe_insert`, as a script usually does."""
+def insert_one_by_one(take: Take, rig: Rig, curves: int) -> None:
+    """Key the first shapes on each frame with `keyframe_insert`, as a script usually does."""
     blocks = rig.character.root.data.shape_keys.key_blocks
-    for frame, weights in enumerate(take.weights.tolist(), 1):
-        for name, weight in zip(NAMES, weights, strict=True):
+    for frame, weights in enumerate(take.weights[:, :curves].tolist(), 1):
+        for name, weight in zip(NAMES[:curves], weights, strict=True):
             blocks[name].value = weight
             blocks[name].keyframe_insert("value", frame=frame)
 
 
 @contextmanager
+def bake_button(file: Path, fps: float) -> Iterator[Callable[[], object]]:
+    """Yield the panel's Bake operator, set to key this file onto the head."""
+    operators: Any = bpy.ops
+    with _panel(fps, source="FILE", file=str(file)), silenced():
+        yield operators.spectracle.bake
+
+
+@contextmanager
+def take_menus(take: Path, output: Path, fps: float) -> Iterator[dict[str, Callable[[], object]]]:
+    """Yield the operators of File > Import and File > Export, in the order in which to run them."""
+    operators: Any = bpy.ops
+    with _panel(fps), silenced():
+        yield {
+            "Import": partial(operators.spectracle.import_take, filepath=str(take)),
+            "Export": partial(operators.spectracle.export_take, filepath=str(output)),
+        }
+
+
+@contextmanager
 def live_on_five_meshes(**settings: Any) -> Iterator[Session]:
     """Run live capture with these panel settings, on five copies of the head and three bones."""
-    enabled = hasattr(bpy.types.Scene, "spectracle")
-    if not enabled:
-        registration.register(lambda _arguments: 0)
-    try:
-        scene, rig = shipped_rig(30)
-        scene.spectracle.character = _add_skeleton(scene, rig.character.root)
-        for name, value in settings.items():
+    with _panel(30, **settings) as scene:
+        scene.spectracle.character = _add_skeleton(scene, scene.spectracle.character)
+        yield start_capture(scene)
+
+
+@contextmanager
+def _panel(fps: float, **settings: Any) -> Iterator[Any]:
+    """Yield a scene with the add-on enabled, the shipped head chosen, and these settings."""
+    with ExitStack() as undo:
+        if not hasattr(bpy.types.Scene, "spectracle"):
+            registration.register(lambda _arguments: 0)
+            undo.callback(registration.unregister)
+        scene, rig = shipped_rig(fps)
+        for name, value in {"character": rig.character.root, **settings}.items():
             setattr(scene.spectracle, name, value)
-        session = start_capture(scene)
         try:
-            yield session
+            yield scene
         finally:
             for activity in now.activities:
                 activity.abandon()
-    finally:
-        if not enabled:
-            registration.unregister()
 
 
 def _add_skeleton(scene: Any, head: Any) -> Any:

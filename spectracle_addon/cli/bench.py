@@ -1,48 +1,81 @@
 """Time Spectracle's work on this machine, each beside its peer where it has one.
 
-example: spectracle bench headset baking
+It prints a Markdown table. All of the groups take a few minutes, and want an idle machine.
+
+example:
+  spectracle bench headset baking
+  spectracle bench --blender blender \\
+      --face-landmarker 'peer/bin/python scripts/face_landmarker.py face_landmarker.task'
 """
 
 import argparse
 import json
-import pkgutil
+import shlex
 from dataclasses import asdict
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..refusal import Refusal
 from . import EXTRA_OF_MODULE, benchmarks, tell
-from .benchmarks.timing import Timing
+from .benchmarks.figures import HEADER
+from .benchmarks.workbench import Workbench
 
-GROUPS = sorted({module.name for module in pkgutil.iter_modules(benchmarks.__path__)} - {"timing"})
+GROUPS = (
+    "headset",
+    "webcam",
+    "tracking",
+    "baking",
+    "takes",
+    "evaluation",
+    "commands",
+    "live",
+    "simulator",
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of: {', '.join(GROUPS)}")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add = parser.add_argument
+    add("groups", nargs="*", metavar="GROUP", help=f"any of: {', '.join(GROUPS)} (default: all)")
+    add("--json", action="store_true", help="print one JSON object a line")
+    add(
+        "--blender",
+        type=shlex.split,
+        metavar="COMMAND",
+        help="a Blender that has the extension, to time 'blender -c spectracle' too",
+    )
+    add(
+        "--face-landmarker",
+        type=shlex.split,
+        metavar="COMMAND",
+        help="how to run scripts/face_landmarker.py, up to its video, to time MediaPipe too",
+    )
+    add(
+        "--video",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="webcam footage to time instead of renders; repeatable",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     if unknown := set(arguments.groups) - set(GROUPS):
         raise Refusal(f"There is no benchmark '{unknown.pop()}'. Choose from {', '.join(GROUPS)}.")
-    for group in arguments.groups or GROUPS:
-        try:
-            for timing in import_module(f".{group}", benchmarks.__name__).run():
-                print(json.dumps(asdict(timing)) if arguments.json else _row(timing), flush=True)
-        except ModuleNotFoundError as error:
-            extra = EXTRA_OF_MODULE.get((error.name or "").rpartition(".")[2])
-            if arguments.groups or extra is None:
-                raise
-            tell(f"Left out '{group}', which needs the '{extra}' extra.")
+    if not arguments.json:
+        print(HEADER)
+    with TemporaryDirectory(prefix="spectracle-bench-") as folder:
+        bench = Workbench(
+            Path(folder), arguments.blender, arguments.face_landmarker, arguments.video
+        )
+        for group in arguments.groups or GROUPS:
+            try:
+                for figure in import_module(f".{group}", benchmarks.__name__).run(bench):
+                    print(
+                        json.dumps(asdict(figure)) if arguments.json else figure.row(), flush=True
+                    )
+            except ModuleNotFoundError as error:
+                if (extra := EXTRA_OF_MODULE.get((error.name or "").rpartition(".")[2])) is None:
+                    raise
+                tell(f"Left out the part of '{group}' that needs the '{extra}' extra.")
     return 0
-
-
-def _row(timing: Timing) -> str:
-    row = f"{timing.work:<64} {_duration(timing.seconds):>10}"
-    if timing.peer_seconds is None:
-        return row
-    ratio = timing.peer_seconds / timing.seconds
-    return f"{row}   {timing.peer}: {_duration(timing.peer_seconds)}, {ratio:.2f} times as long"
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds * 1000:.2f} ms" if seconds < 0.1 else f"{seconds:.3f} s"

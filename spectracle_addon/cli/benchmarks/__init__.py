@@ -1,1 +1,1 @@
-"""What `spectracle bench` times. Each module but `timing` has a `run` that yields timings."""
+"""What `spectracle bench` times. Each group is a module whose `run` yields figures."""

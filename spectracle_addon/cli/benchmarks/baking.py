@@ -1,39 +1,38 @@
-"""Baking, beside Blender's own `keyframe_insert`."""
+"""Baking, beside Blender's own `keyframe_insert`, and through each way in."""
 
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from ...blender import workloads
 from ...blender.baking.bake import Options, bake
-from ...face.rotation import from_angles, head_pose
 from ...face.shapes import COUNT
-from ...face.take import Take
-from .timing import Timing, best_of
+from .figures import Figure, best_of
+from .material import CLIP_PAIRS, TAKE_RATE, TAKE_ROWS, headset_clip, waves, waves_file
+from .workbench import Workbench
 
-RATE = 60
-PEER_FRAMES = 1200
-"""`keyframe_insert` slows as a curve grows, and needs minutes for the full length."""
-
-
-def run() -> Iterator[Timing]:
-    _, rig = workloads.shipped_rig(RATE)
-    short = waves(PEER_FRAMES)
-    peer = best_of(partial(workloads.insert_one_by_one, short, rig), 1)
-    yield Timing(f"Bake 52 x {PEER_FRAMES:,}", _baking(short), "keyframe_insert", peer)
-    yield Timing("Bake 52 x 7,200", _baking(waves(7200)))
-    yield Timing("Bake 52 x 7,200, reducing keys to 0.01", _baking(waves(7200), tolerance=0.01))
-    yield Timing("Bake an hour at 60 fps", _baking(waves(3600 * RATE), repeats=1))
+PEER_CURVES = 4
+"""`keyframe_insert` needs a minute for all 52, and one curve costs what another does."""
 
 
-def waves(frames: int) -> Take:
-    """Return a take in which every shape and the head keep moving."""
-    times = np.arange(frames) / RATE
-    swings = np.sin(times[:, None] * np.linspace(1, 9, COUNT), dtype=np.float32)
-    return Take(times, 0.5 + swings / 2, head_pose(from_angles(swings[:, :3] / 3)))
+def run(bench: Workbench) -> Iterator[Figure]:
+    usual = TAKE_ROWS[0]
+    _, rig = workloads.shipped_rig(TAKE_RATE)
+    peer = best_of(partial(workloads.insert_one_by_one, waves(usual), rig, PEER_CURVES), 1)
+    beside = f"`keyframe_insert`, from {PEER_CURVES} curves", peer * COUNT / PEER_CURVES
+    yield Figure(f"Bake 52 x {usual:,}", _baking(usual), *beside)
+    yield Figure(f"Bake 52 x {usual:,}, reducing keys to 0.01", _baking(usual, tolerance=0.01))
+    yield Figure(f"Bake an hour at {TAKE_RATE} fps", _baking(3600 * TAKE_RATE, repeats=1))
+
+    takes = {f"a take of {rows:,} rows": waves_file(bench.folder, rows) for rows in TAKE_ROWS}
+    clips = {f"{pairs:,} pairs": headset_clip(bench.folder, pairs) for pairs in CLIP_PAIRS}
+    for name, path in (takes | clips).items():
+        saving = ("-o", bench.folder / "out.blend", "--fps", TAKE_RATE)
+        yield from bench.each_way(f"Bake {name}", "bake", path, *saving)
+        with workloads.bake_button(path, TAKE_RATE) as press:
+            seconds = best_of(press, 1)
+        yield Figure(f"Bake {name}, operator", seconds)
 
 
-def _baking(take: Take, tolerance: float = 0.0, repeats: int = 3) -> float:
-    scene, rig = workloads.shipped_rig(RATE)
-    return best_of(partial(bake, take, rig, scene, Options(tolerance=tolerance)), repeats)
+def _baking(rows: int, tolerance: float = 0.0, repeats: int = 3) -> float:
+    scene, rig = workloads.shipped_rig(TAKE_RATE)
+    return best_of(partial(bake, waves(rows), rig, scene, Options(tolerance=tolerance)), repeats)

@@ -1,50 +1,63 @@
 """Evaluating as many frames as the paper recorded, beside numpy merely reading them."""
 
-import io
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ...calibration.blinks import find_offset
 from ...calibration.prompts import protocol
-from ...face.resampling import resample
 from ...face.take import Take
 from ...formats.takes import write_take
-from .. import main
-from .timing import Timing, best_of
+from .figures import Figure, best_of
+from .material import CLIP_PAIRS, headset_clip
+from .workbench import Workbench, python, spectracle
 
-_TAKES = 90
-_FRAMES = 1912
+TAKES, FRAMES = (9, 90), 1912
+CLIPS = 8
+
+_NUMPY_READS = """import numpy, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).glob("*/*.csv"):
+    numpy.loadtxt(path, delimiter=",", skiprows=1)"""
 
 
-def run() -> Iterator[Timing]:
+def run(bench: Workbench) -> Iterator[Figure]:
+    for count in TAKES:
+        folder = bench.folder / f"{count}-takes"
+        pair = [_noisy_takes(folder / name, count, seed) for seed, name in enumerate("ab")]
+        yield from bench.each_way(
+            f"Evaluate {count * FRAMES:,} frames in {count} pairs of takes",
+            *("evaluate", *pair),
+            beside=(
+                "`loadtxt`, reading only",
+                best_of(partial(python, "-c", _NUMPY_READS, folder), 2),
+            ),
+            repeats=2,
+        )
+
+    clip, folder = headset_clip(bench.folder, CLIP_PAIRS[0]), bench.folder / "clips"
+    for file in clip.parent.glob(f"{clip.stem}.*"):
+        _copy(file, folder, CLIPS)
+    one, two = (
+        best_of(partial(spectracle, "evaluate", folder, folder, "--jobs", jobs), 1) for jobs in "12"
+    )
+    yield Figure(
+        f"Evaluate {CLIPS} clips of {CLIP_PAIRS[0]} pairs, `--jobs 2`", two, "`--jobs 1`", one
+    )
+
+
+def _noisy_takes(folder: Path, count: int, seed: int) -> Path:
     script = protocol(seed=0)
-    times = np.linspace(0, script.duration, _FRAMES)
-    random = np.random.default_rng(0)
+    times = np.linspace(0, script.duration, FRAMES)
     weights = 0.9 * script.weights_at(times)
-    truth, tracked = (Take(times, weights + random.uniform(0, 0.1, weights.shape)) for _ in "ab")
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, name) for name in ("truth", "tracked")]
-        for folder, take in zip(folders, (truth, tracked), strict=True):
-            write_take(take, folder / "0.csv")
-            for number in range(1, _TAKES):
-                shutil.copy(folder / "0.csv", folder / f"{number}.csv")
+    noise = np.random.default_rng(seed).uniform(0, 0.1, weights.shape)
+    write_take(Take(times, weights + noise), original := folder.with_suffix(".csv"))
+    _copy(original, folder, count)
+    return folder
 
-        def evaluate() -> None:
-            with redirect_stdout(io.StringIO()):
-                if main(["evaluate", *map(str, folders)]):
-                    raise RuntimeError("The benchmark's takes could not be evaluated.")
 
-        def read() -> None:
-            for path in Path(scratch).glob("*/*.csv"):
-                np.loadtxt(path, delimiter=",", skiprows=1)
-
-        work = f"evaluate {_TAKES * _FRAMES:,} frames in {_TAKES} pairs of takes"
-        yield Timing(work, best_of(evaluate), "numpy.loadtxt, reading only", best_of(read))
-
-    labels, footage = script.as_take(60), resample(tracked, np.arange(0, script.duration, 1 / 8))
-    yield Timing("align two minutes by blinks", best_of(lambda: find_offset(labels, footage)))
+def _copy(file: Path, folder: Path, count: int) -> None:
+    folder.mkdir(exist_ok=True)
+    for number in range(count):
+        shutil.copy(file, folder / f"{number}{file.suffix}")

@@ -7,12 +7,13 @@ import numpy as np
 
 from ...lab.simulator.library import Library
 from ...lab.simulator.shots import SIZE, random_shot
-from .timing import Timing, best_of
+from .figures import Figure, best_of
+from .workbench import Workbench
 
 WEARERS, FRAMES = 6, 16
 
 
-def run() -> Iterator[Timing]:
+def run(_bench: Workbench) -> Iterator[Figure]:
     library, seeds = Library(), count()
 
     def render() -> None:
@@ -20,4 +21,4 @@ def run() -> Iterator[Timing]:
             list(random_shot(library, FRAMES, np.random.default_rng(next(seeds))).pairs())
 
     seconds = best_of(render, 4) / (WEARERS * FRAMES * 2)
-    yield Timing(f"Simulated image of {SIZE} px, new wearers included", seconds)
+    yield Figure(f"Simulated image of {SIZE} px, new wearers included", seconds)
