@@ -41,6 +41,19 @@ UPPER_FACE: tuple[dict[str, float], ...] = (
     {"eyeWide": 1},
     {"eyeSquint": 1, "cheekSquint": 0.5},
 )
+RARE: tuple[dict[str, float], ...] = (
+    {"tongueOut": 1, "jawOpen": 0.3},
+    {"tongueOut": 1, "jawOpen": 0.7},
+    {"cheekPuff": 1},
+    {"jawForward": 1},
+    {"jawLeft": 1},
+    {"jawLeft": 1, "jawOpen": 0.6},
+    {"noseSneer": 1},
+    {"eyeBlinkLeft": 1.6},
+    {"eyeWide": 1},
+)
+"""Faces that need more examples than a general sampler gives them."""
+RARE_SHARE = 0.11
 # Shapes that cannot both be active; the weaker gives way.
 _OPPOSED = [("jawLeft", "jawRight"), ("mouthLeft", "mouthRight")] + [
     (f"eye{first}{side}", f"eye{second}{side}")
@@ -110,6 +123,31 @@ def random_expressions(count: int, takes: Sequence[Floats], rng: np.random.Gener
         return possible(weights[MIRROR] if rng.random() < 0.5 else weights)
 
     return np.array([one() for _ in range(count)])
+
+
+def sitting(count: int, takes: Sequence[Floats], rng: np.random.Generator) -> Floats:
+    """Return one person's expressions (count, 52).
+
+    A network with a memory must learn that some people barely move, and that some keep one face.
+    """
+    weights = random_expressions(count, takes, rng)
+    habit = rng.random()
+    calm = rng.random((count, 1)) < rng.uniform(0.4, 1)
+    if habit < 0.18:
+        talk = np.array([pose(SPEECH[row]) for row in rng.integers(len(SPEECH), size=count)])
+        talk *= rng.uniform(-0.5, 1.1, (count, 1)).clip(0)
+        looks = [gaze(*rng.normal(0, 0.2, 2)) for _ in range(count)]
+        weights = np.where(calm, talk + looks + weights * rng.uniform(0, 0.15), weights)
+    elif habit < 0.33:
+        alone = np.eye(COUNT)[rng.integers(COUNT, size=count)] * rng.uniform(0.3, 1.1, (count, 1))
+        alone[:, INDEX["jawOpen"]] += alone[:, INDEX["mouthClose"]]
+        weights = np.where(calm | (rng.random() < 0.5), alone, weights)
+    for row in np.flatnonzero(rng.random(count) < RARE_SHARE):
+        rare = pose(RARE[rng.integers(len(RARE))]) * rng.uniform(0.4, 1.2)
+        weights[row] = np.maximum(weights[row] * 0.6, rare[MIRROR] if row % 2 else rare)
+    if rng.random() < 0.12:
+        weights = np.maximum(weights * 0.7, invented(rng) * rng.uniform(0.7, 1, (count, 1)))
+    return possible(weights)
 
 
 def emphasised(weights: Floats, names: Sequence[str], rng: np.random.Generator) -> Floats:

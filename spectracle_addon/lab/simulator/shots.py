@@ -11,11 +11,12 @@ from ...arrays import Floats, Image
 from ...capture.clips import writing_clip
 from ...face.take import Take
 from ...headset.mount import Mount
-from .expressions import random_expressions
+from .expressions import sitting
 from .lenses import random_build
 from .library import Library
 from .rasteriser import Rasteriser
 from .sensor import expose, metered_gain
+from .variety import diversified
 from .wearer import Wearer, random_wearer
 from .worlds import World, random_turn
 
@@ -59,6 +60,7 @@ class Shot:
         facts = {
             "camera": "headset",
             "rendered": True,
+            "renderer": "cycles" if cycles_samples else "fast",
             "aligned": True,
             "family": self.wearer.family.name,
             "skin_tone": min(int(self.wearer.look.tone * 6) + 1, 6),
@@ -98,10 +100,10 @@ def walking_turns(times: Floats, rng: np.random.Generator) -> Floats:
 def random_shot(library: Library, frames: int, rng: np.random.Generator) -> Shot:
     """Return unrelated expressions of a random wearer in a random headset."""
     return Shot(
-        random_wearer(library, rng),
+        diversified(random_wearer(library, rng), library.families, rng),
         library.random_world(rng),
         random_build(rng),
-        still_frames(random_expressions(frames, library.takes, rng)),
+        still_frames(sitting(frames, library.takes, rng)),
         random_turns(frames, rng),
         exposure=float(np.exp(rng.normal(0, 0.3))),
     )

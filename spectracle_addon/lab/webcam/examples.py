@@ -17,10 +17,11 @@ from ...webcam.networks import load_mesh
 from ...webcam.observation import Observation, batch
 from ...webcam.pose import CAMERA_TO_HEAD, Fit, aim_at
 from ...webcam.region import Region
-from ..simulator.expressions import SPEECH, gaze, invented, pose, possible, random_expressions
+from ..simulator.expressions import sitting
 from ..simulator.library import Library
 from ..simulator.rasteriser import Rasteriser
 from ..simulator.sensor import expose, metered_gain
+from ..simulator.variety import diversified
 from .scenes import (
     degraded,
     frontal_camera,
@@ -37,17 +38,6 @@ POSES_A_WEARER = 16
 WEARERS_A_SHARD = 50
 LIGHT_SHARE = 0.22
 TRAINING_SEED = (468, 0)
-RARE: tuple[dict[str, float], ...] = (
-    {"tongueOut": 1, "jawOpen": 0.3},
-    {"cheekPuff": 1},
-    {"jawForward": 1},
-    {"tongueOut": 1, "jawOpen": 0.7},
-    {"eyeBlinkLeft": 1.6},
-    {"cheekPuff": 1, "mouthPucker": 0.3},
-    {"jawOpen": 1},
-    {"eyeWide": 1},
-)
-"""Faces that need more examples than a general sampler gives them."""
 TURN_DEGREES = (17, 12, 5)
 """Standard deviations of yaw, pitch and roll."""
 
@@ -88,12 +78,14 @@ class Studio:
 
     def pictures(self, rng: np.random.Generator) -> Iterator[tuple[Image, Floats, Floats]]:
         """Yield pictures, weights and rotations in camera axes. The first faces front, at rest."""
-        wearer = random_performer(self._library, rng)
+        wearer = diversified(random_performer(self._library, rng), self._library.families, rng)
         if rng.random() < 0.25:
             wearer = with_glasses(wearer, rng, headset=rng.random() < 0.3)
         world = self._library.random_world(rng)
         renderer = Rasteriser(wearer.parts, world)
-        expressions = np.vstack([np.zeros(COUNT, np.float32), _sitting(self._library, rng)])
+        expressions = np.vstack(
+            [np.zeros(COUNT, np.float32), sitting(POSES_A_WEARER, self._library.takes, rng)]
+        )
         # As in a real clip, a wearer has a usual pose and place, and strays from them more or less.
         stray = rng.uniform(0.2, 1)
         usual = rng.normal(0, TURN_DEGREES) * np.sqrt(1 - stray**2)
@@ -110,26 +102,6 @@ class Studio:
             ray = aim_at(CAMERA_TO_HEAD.T @ position)
             seen_as = ray.T @ CAMERA_TO_HEAD.T @ rotation @ CAMERA_TO_HEAD
             yield expose(light, camera, gain), weights, seen_as
-
-
-def _sitting(library: Library, rng: np.random.Generator) -> Floats:
-    """Return one wearer's expressions. The network must learn that some people barely move, and
-    that some keep one face throughout."""
-    count = POSES_A_WEARER
-    weights = random_expressions(count, library.takes, rng)
-    if rng.random() < 0.4:
-        talk = np.array([pose(SPEECH[row]) for row in rng.integers(len(SPEECH), size=count)])
-        talk *= rng.uniform(-0.5, 1.1, (count, 1)).clip(0)
-        looks = [gaze(*rng.normal(0, 0.2, 2)) for _ in range(count)]
-        calm = rng.random((count, 1)) < rng.uniform(0.4, 1)
-        weights = np.where(calm, talk + looks + weights * rng.uniform(0, 0.15), weights)
-    for row in np.flatnonzero(rng.random(count) < 0.14):
-        weights[row] = np.maximum(
-            weights[row] * 0.6, pose(RARE[row % len(RARE)]) * rng.uniform(0.5, 1.2)
-        )
-    if rng.random() < 0.2:
-        weights = np.maximum(weights * 0.7, invented(rng) * rng.uniform(0.7, 1, (count, 1)))
-    return possible(weights)
 
 
 def render_examples(library: Library, folder: Path, wearers: int) -> list[Path]:

@@ -13,11 +13,12 @@ from ...face.rotation import from_matrix, head_pose
 from ...face.take import Take
 from ...formats.takes import read_take
 from ..simulator.bench import TONES, VALIDATION_TONES
-from ..simulator.expressions import random_expressions
+from ..simulator.expressions import sitting
 from ..simulator.library import TEST_TAKE, TRAINING_TAKES, Library, load_library
 from ..simulator.rasteriser import Rasteriser
 from ..simulator.sensor import expose, metered_gain
 from ..simulator.shots import RATE, still_frames
+from ..simulator.variety import diversified
 from ..simulator.wearer import Wearer
 from ..simulator.worlds import World
 from .scenes import frontal_camera, head_rotation, random_performer, room_rotation
@@ -82,8 +83,9 @@ class FrontalShot:
 
 def random_shot(library: Library, frames: int, rng: np.random.Generator) -> FrontalShot:
     """Return unrelated expressions of a random performer."""
-    take = still_frames(random_expressions(frames, library.takes, rng))
-    performer, world = random_performer(library, rng), library.random_world(rng)
+    take = still_frames(sitting(frames, library.takes, rng))
+    performer = diversified(random_performer(library, rng), library.families, rng)
+    world = library.random_world(rng)
     return FrontalShot(performer, world, take, room_rotation(rng))
 
 
