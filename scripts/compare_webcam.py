@@ -5,17 +5,12 @@ Run it in an environment of its own, which holds Spectracle, scipy and mediapipe
 examples:
   compare_webcam.py face_landmarker.task real clips/*.mp4       agreement, jitter and CPU time
   compare_webcam.py face_landmarker.task renders test/*/*/*.mp4 error against the labels beside them
-  compare_webcam.py face_landmarker.task processes minute.mp4   wall time of whole processes
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,7 +19,6 @@ import face_landmarker
 import numpy as np
 
 from spectracle_addon.cameras.footage import open_footage
-from spectracle_addon.cli.benchmarks.timing import best_of
 from spectracle_addon.evaluation.scores import pool, score_take
 from spectracle_addon.face.rotation import from_matrix, head_pose
 from spectracle_addon.face.shapes import INDEX, NAMES
@@ -129,21 +123,8 @@ def rotation_cosines(truth: Take, take: Take) -> Any:
     return np.minimum(abs((truth.head * take.head)[:, 3:].sum(axis=1)), 1)
 
 
-def processes(task: Path, videos: Sequence[Path]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for video in videos:
-            output = Path(folder, "take.csv")
-            commands = (
-                [sys.executable, face_landmarker.__file__, task, video, output],
-                [sys.executable, "-m", "spectracle_addon", "track", video, "-o", output],
-            )
-            run = partial(subprocess.run, check=True, capture_output=True)
-            peer, own = (best_of(partial(run, command), 1) for command in commands)
-            print(f"{video.name}: {own:.1f} s, {PEER} {peer:.1f} s, ratio {own / peer:.2f}")
-
-
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (real, renders, processes)}
+    measures = {measure.__name__: measure for measure in (real, renders)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

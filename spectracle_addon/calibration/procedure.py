@@ -16,7 +16,8 @@ from .following import label_by_prompts, softened
 from .learner import Learner, Observation
 from .prompts import Script
 from .selection import evenly, stretches_to_check, varied
-from .watching import MIN_FRAMES, predict, watch
+from .teaching import tempered
+from .watching import MIN_FRAMES, watch
 
 MAX_TUNED = 400
 MAX_CHECKED = 128
@@ -66,6 +67,7 @@ def calibrate_frames(
     learner: Learner[Observation],
     labels: Take | Script,
     *,
+    by_webcam: bool = False,
     count: int | None = None,
     offset: float | None = None,
     notify: Notify = ignore,
@@ -84,11 +86,14 @@ def calibrate_frames(
 
     rows, targets = watched.examples(cleaned)
     repeats = watched.times[rows] >= repeats_from
+    taught = None
+    if isinstance(labels, Script) or by_webcam:
+        taught = (tempered if by_webcam else softened)(targets, watched.weights_of(rows))
     return adapt(
         learner,
         [watched.observations[row] for row in rows],
         targets,
-        taught=softened(targets, watched.weights_of(rows)) if isinstance(labels, Script) else None,
+        taught=taught,
         checked=repeats if repeats.sum() >= MIN_FRAMES else None,
         progress=lambda share: progress(_WATCHING_SHARE + share * (1 - _WATCHING_SHARE)),
     )
@@ -114,11 +119,12 @@ def adapt(
     to_check = to_check[evenly(len(to_check), MAX_CHECKED)]
     lessons = (labels if taught is None else taught)[to_tune]
     tuned = learner.tune([observations[row] for row in to_tune], lessons, progress)
+    checks = [observations[row] for row in to_check]
     before, after, constant = (
         mean_error(labels[to_check], prediction)
         for prediction in (
-            predict(learner, learner.models, [observations[row] for row in to_check]),
-            predict(learner, tuned, [observations[row] for row in to_check]),
+            learner.predict(learner.models, checks),
+            learner.predict(tuned, checks),
             best_constant(labels[to_tune]),
         )
     )

@@ -71,7 +71,9 @@ def watch(
     waiting: dict[int, Observation] = {}
 
     def predict_waiting() -> None:
-        predicted = predict(learner, learner.models, list(waiting.values()))
+        if not waiting:
+            return
+        predicted = learner.predict(learner.models, list(waiting.values()))
         weights.update(zip(waiting, predicted, strict=True))
         kept.update(waiting)
         waiting.clear()
@@ -111,14 +113,3 @@ def watch(
     faceless = examined.copy()
     faceless[examined] = ~tracked.known
     return Watched(np.array(times), faceless, examined, tracked, kept)
-
-
-def predict(
-    learner: Learner[Observation], models: dict[str, bytes], observations: list[Observation]
-) -> Floats:
-    """Return weights (n, 52), a batch at a time."""
-    batches = [
-        learner.predict(models, observations[first : first + _BATCH])
-        for first in range(0, len(observations), _BATCH)
-    ]
-    return np.concatenate([np.zeros((0, COUNT), np.float32), *batches])

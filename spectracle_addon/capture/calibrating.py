@@ -14,11 +14,15 @@ from ..face.take import Take
 from ..formats.takes import is_take
 from ..headset.mount import Mount
 from ..outputs import check_output
-from ..refusal import Notify, Refusal, ignore
-from .labelled import naming, with_facts
+from ..refusal import Notify, Refusal, ignore, naming
+from .frames import choose_camera, open_frames
+from .labelled import with_facts
 from .source import HEADSET, WEBCAM, Source
-from .sources import choose_camera, load_take, open_frames
+from .sources import load_take
 from .trackers import headset_parts, webcam_models
+
+_TEACHER_SHARE = 0.3
+"""Of the progress bar, when the labels are a video that has to be tracked first."""
 
 
 def calibrate(
@@ -35,12 +39,18 @@ def calibrate(
 
     `labels` is a take, a frontal video of the same performance, or `PROMPTS`.
     """
-    check_output(output, [*source.files, labels])
+    check_output(output, [*source.files, *Source((labels,)).files])
     if frames is None and source.is_live:
         raise Refusal(f"{source.name} never ends. Record it first, with 'spectracle record'.")
     if frames is None and is_take(Path(source.inputs[0])):
         raise Refusal(f"{source.inputs[0]} is a take. Give the footage first, and it as --labels.")
-    teacher = _read_teacher(labels, source, notify)
+    filmed = labels != PROMPTS and Path(labels).exists() and not is_take(Path(labels))
+    first = _TEACHER_SHARE * filmed
+    teacher = (
+        _track_teacher(labels, source, notify, lambda share: progress(first * share))
+        if filmed
+        else _read_teacher(labels, source, notify)
+    )
     source, offset = with_facts(source, Path(labels), offset)
     source, count = choose_camera(source, notify), None
     with ExitStack() as stack:
@@ -53,10 +63,11 @@ def calibrate(
                 frames,
                 learner,
                 teacher,
+                by_webcam=filmed,
                 count=count,
                 offset=offset,
                 notify=notify,
-                progress=progress,
+                progress=lambda share: progress(first + (1 - first) * share),
             )
     Profile(source.camera or HEADSET, outcome.models, mount).save(output)
     return outcome
@@ -80,12 +91,16 @@ def _read_teacher(labels: str, source: Source, notify: Notify) -> Take | Script:
         return guided()
     if not Path(labels).exists():
         raise Refusal(f"{labels} does not exist. Give a take, a frontal video, or '{PROMPTS}'.")
-    if is_take(Path(labels)):
-        return load_take(Source((labels,), input_fps=source.input_fps), notify)
+    return load_take(Source((labels,), input_fps=source.input_fps), notify)
+
+
+def _track_teacher(
+    labels: str, source: Source, notify: Notify, progress: Callable[[float], None]
+) -> Take:
     video = choose_camera(Source((labels,), smoothing=0))
     if video.camera != WEBCAM or Path(labels).resolve() == Path(source.inputs[0]).resolve():
         raise Refusal(
             f"{labels} is not a second, frontal view of the performer. "
             f"Give such a video, a take, or '{PROMPTS}'."
         )
-    return load_take(video, notify)
+    return load_take(video, notify, progress)

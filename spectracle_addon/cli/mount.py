@@ -17,16 +17,15 @@ import numpy as np
 
 from ..cameras.frame import Frame
 from ..cameras.writer import write_picture
-from ..capture.labelled import naming
+from ..capture.frames import open_frames
 from ..capture.source import HEADSET
-from ..capture.sources import open_frames
 from ..headset.coverage import draw_coverage
 from ..headset.mount import Mount, default_mount
 from ..headset.search import find_mount, settled_by_wink
 from ..headset.tracker import SIDE_NAMES
 from ..models.network import Network
 from ..outputs import check_output
-from ..refusal import Refusal
+from ..refusal import Refusal, naming
 from . import options, tell
 from .numbers import whole_number
 
@@ -49,11 +48,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     picture_path = arguments.output.with_name(f"{arguments.output.name}.png")
-    for output in (arguments.output, picture_path):
-        check_output(output, [*arguments.inputs, arguments.model])
     if arguments.mount or arguments.profile or arguments.camera not in (None, HEADSET):
         raise Refusal("A mount is found from headset footage alone. Leave out that option.")
     source = replace(options.source_from(arguments, arguments.inputs), camera=HEADSET)
+    for output in (arguments.output, picture_path):
+        check_output(output, source.files)
     network = Network.load(Path(source.model)) if source.model else None
     kept: dict[int, Frame] = {}
     with open_frames(source, tell) as footage:

@@ -42,6 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.output.suffix != ".onnx":  # Any other name might be one of the recordings.
+        raise Refusal(f"{arguments.output} is no name for a model. End it in .onnx.")
     options = {name: getattr(arguments, name) for name in vars(Settings())}
     if arguments.camera == WEBCAM:
         _train_webcam(arguments, options)

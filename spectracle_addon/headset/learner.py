@@ -1,22 +1,21 @@
 """Calibrating the headset's network: the paper's fine-tuning of every weight, without torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..arrays import Floats
 from ..cameras.frame import Frame
-from ..models.descent import EMPHASIS, PARTNERS, TARGETS, Descent
+from ..models.descent import EMPHASIS, HISTORIES, TARGETS, Descent
+from ..models.memory import histories
 from ..models.network import Network
 from .augmentation import degraded, shifted, shifted_aim, white_balanced
-from .model import INPUT, ROLE, HeadsetModel, normalised
+from .model import INPUT, PARTNERS, ROLE, HeadsetModel, normalised
 from .mount import Mount
+from .reader import Reader, Views
 from .sides import AIM, SHAPES_OF_SIDE, WEIGHTS, merged, partners
 from .tracker import HeadsetTracker
-
-Views = dict[int, Image]
-"""What the network reads of each side that shows a face."""
 
 STEPS = 240
 FRAMES = 8
@@ -34,7 +33,7 @@ HELD_EMPHASIS, FACE_AND_AIM_EMPHASIS = 0.2, 0.05
 class _Lesson:
     """One frame to learn from, with a row for each side."""
 
-    pictures: list[Image]
+    views: Views
     targets: Floats
     emphasis: Floats
 
@@ -58,18 +57,14 @@ class HeadsetLearner:
     def predict(self, models: dict[str, bytes], observations: Sequence[Views]) -> Floats:
         if models[ROLE] is not self._loaded.network.content:
             self._loaded = HeadsetModel(Network(models[ROLE]))
-        return np.array(
-            [
-                merged(dict(zip(seen, self._loaded(list(seen.values())), strict=True)))
-                for seen in observations
-            ]
-        )
+        return np.array([merged(each) for each in _read_in_turn(self._loaded, observations)])
 
     def tune(
         self, observations: Sequence[Views], labels: Floats, progress: Callable[[float], None]
     ) -> dict[str, bytes]:
         descent = Descent(self._tracker.model.network)
-        lessons = [self._lesson(*given) for given in zip(observations, labels, strict=True)]
+        outputs = _read_in_turn(self._tracker.model, observations)
+        lessons = [_lesson(*given) for given in zip(observations, outputs, labels, strict=True)]
         rng = np.random.default_rng(0)
         epochs = [rng.permutation(len(lessons)) for _ in range(STEPS * FRAMES // len(lessons) + 1)]
         for step, frames in enumerate(np.resize(epochs, (STEPS, FRAMES))):
@@ -78,30 +73,38 @@ class HeadsetLearner:
             progress((step + 1) / STEPS)
         return {ROLE: descent.model(SHARE_OF_CHANGE)}
 
-    def _lesson(self, seen: Views, weights: Floats) -> _Lesson:
-        pictures = list(seen.values())
-        targets = self._tracker.model(pictures)
-        sides = SHAPES_OF_SIDE[list(seen)]
-        wanted, believed = weights[sides], merged(dict(zip(seen, targets, strict=True)))[sides]
-        # A sigmoid never reaches 0. Pushing a resting shape ever lower would silence it for good.
-        targets[:, WEIGHTS] = np.fmax(wanted, np.minimum(believed, REST))
-        targets[:, WEIGHTS][np.isnan(wanted)] = believed[np.isnan(wanted)]
-        emphasis = np.full_like(targets, FACE_AND_AIM_EMPHASIS)
-        emphasis[:, WEIGHTS] = np.where(np.isnan(wanted), HELD_EMPHASIS, 1)
-        return _Lesson(pictures, targets, emphasis)
+
+def _read_in_turn(model: HeadsetModel, frames: Sequence[Views]) -> Iterator[dict[int, Floats]]:
+    reader = Reader(model)
+    for views in frames:
+        yield reader.read(views)
+        reader.remember(views, 0)
+
+
+def _lesson(views: Views, outputs: dict[int, Floats], weights: Floats) -> _Lesson:
+    targets, sides = np.array(list(outputs.values())), SHAPES_OF_SIDE[list(views)]
+    wanted, believed = weights[sides], merged(outputs)[sides]
+    # A sigmoid never reaches 0. Pushing a resting shape ever lower would silence it for good.
+    targets[:, WEIGHTS] = np.fmax(wanted, np.minimum(believed, REST))
+    targets[:, WEIGHTS][np.isnan(wanted)] = believed[np.isnan(wanted)]
+    emphasis = np.full_like(targets, FACE_AND_AIM_EMPHASIS)
+    emphasis[:, WEIGHTS] = np.where(np.isnan(wanted), HELD_EMPHASIS, 1)
+    return _Lesson(views, targets, emphasis)
 
 
 def _batch(lessons: Sequence[_Lesson], rng: np.random.Generator) -> dict[str, Floats]:
-    pictures = [picture for lesson in lessons for picture in lesson.pictures]
+    pictures = [picture for lesson in lessons for picture in lesson.views.values()]
     targets = np.concatenate([lesson.targets for lesson in lessons])
     for index, row in enumerate(targets):
         picture, maps = shifted(pictures[index], rng)
         row[AIM] = shifted_aim(row[AIM], maps)
         pictures[index] = degraded(white_balanced(picture, rng, grey_chance=0), rng)
-    frames = np.repeat(range(len(lessons)), [len(lesson.pictures) for lesson in lessons])
+    frames = np.repeat(range(len(lessons)), [len(lesson.views) for lesson in lessons])
+    sides = np.array([side for lesson in lessons for side in lesson.views])
     return {
         INPUT: normalised(pictures),
         TARGETS: targets,
         EMPHASIS: np.concatenate([lesson.emphasis for lesson in lessons]),
         PARTNERS: partners(frames),
+        HISTORIES: histories(sides, np.ones(len(sides), bool), rng),
     }

@@ -10,6 +10,7 @@ from ..refusal import Notify, ignore
 from .aiming import Aimer
 from .model import VIEWS, HeadsetModel, whole_frame
 from .mount import Mount, default_mount
+from .reader import Reader, Views
 from .sides import FACE, merged
 
 SIDE_NAMES = ("left", "right")
@@ -29,9 +30,10 @@ class HeadsetTracker:
         self.model = HeadsetModel(network)
         self.mount = mount or default_mount()
         self.aimers = [Aimer(camera, side) for side, camera in enumerate(self.mount.cameras)]
-        self.seen: dict[int, Image] = {}
+        self.seen: Views = {}
         """The last frame's input to the network, for each side that showed a face."""
-        self._pictures: dict[int, Image] = {}
+        self._reader = Reader(self.model)
+        self._pictures: Views = {}
         self._notify = notify
         self._frames_alone = [0, 0]
         self._reported: set[int] = set()
@@ -48,31 +50,31 @@ class HeadsetTracker:
             {side: image for side, image in enumerate(images) if image is not None}
         )
         self.seen = {side: self._pictures[side] for side in outputs}
+        self._reader.remember(self.seen, frame.time)
         if not outputs:
             return Sample.unknown(frame.time, frame.clock)
         self._report_lost_side(outputs, frame.time)
         return Sample(frame.time, merged(outputs), clock=frame.clock)
 
     def _read(self, images: dict[int, Image]) -> dict[int, Floats]:
-        """Return the outputs of each side that shows a face, reading again after a re-aim."""
+        """Return the outputs of each side that shows a face.
+
+        Each side's reading draws on the other's, so a re-aim or a lost face has both read again.
+        """
         found: dict[int, Floats] = {}
         self._pictures = {}
-        for _ in range(MAX_READINGS):
-            if not images:
-                break
+        for _ in range(MAX_READINGS if images else 0):
             pictures = {side: self._cut(side, image) for side, image in images.items()}
-            again = {}
-            for side, outputs in zip(pictures, self.model(list(pictures.values())), strict=True):
-                if outputs[FACE] > FACE_LOGIT:
-                    found[side] = outputs
-                    if self.model.reads == VIEWS and self.aimers[side].follow(outputs):
-                        again[side] = images[side]
-                else:
-                    # What only looked like a face from afar is none.
-                    found.pop(side, None)
-                    self.aimers[side].miss()
             self._pictures |= pictures
-            images = again
+            outputs = self._reader.read(pictures)
+            found = {side: row for side, row in outputs.items() if row[FACE] > FACE_LOGIT}
+            for side in outputs.keys() - found.keys():
+                self.aimers[side].miss()
+            aimed = found if self.model.reads == VIEWS else {}
+            jumps = [self.aimers[side].follow(row) for side, row in aimed.items()]
+            if not found or (len(found) == len(images) and not any(jumps)):
+                break
+            images = {side: images[side] for side in found}
         return found
 
     def _cut(self, side: int, image: Image) -> Image:

@@ -75,13 +75,12 @@ def cut(image: Image, pixels: Floats, border: int = cv2.BORDER_CONSTANT) -> Imag
 
 def reduced(image: Image, camera: Camera) -> Image:
     """Return `image` with little more detail than the views can hold, so that they do not alias."""
-    factor = int(len(image) * camera.focal[1] / DETAIL + 0.4)
-    if factor < 2:
-        return image
-    # A whole factor takes OpenCV's fast path, so drop the odd rows and columns at the edges.
-    (top, height), (left, width) = ((n % factor // 2, n // factor) for n in image.shape[:2])
-    whole = image[top : top + height * factor, left : left + width * factor]
-    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+    # Halving takes OpenCV's fast path, which any other factor misses.
+    while len(image) * camera.focal[1] >= 1.6 * DETAIL:
+        height, width = (pixels // 2 for pixels in image.shape[:2])
+        even = image[: 2 * height, : 2 * width]
+        image = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+    return image
 
 
 def aim_error(aim: Floats, better: Floats) -> Floats:

@@ -11,7 +11,7 @@ from ..refusal import Refusal
 from .network import Network
 
 PARAMETERS, GRADIENT = "parameters", "gradient"
-TARGETS, EMPHASIS, PARTNERS = "targets", "emphasis", "partners"
+TARGETS, EMPHASIS, HISTORIES = "targets", "emphasis", "histories"
 MOMENTUM, MEMORY = 0.9, 0.99
 MAX_THREADS = 4
 
@@ -39,7 +39,7 @@ class Descent:
         return self._gradient.run([GRADIENT], {**inputs, PARAMETERS: self.parameters})[0]
 
     def step(self, inputs: Mapping[str, Floats], rate: float) -> None:
-        """Take one step on a batch: the network's input, `TARGETS`, `EMPHASIS` and `PARTNERS`."""
+        """Take one step on a batch: the network's inputs, `TARGETS`, `EMPHASIS` and `HISTORIES`."""
         gradient = self.gradient(inputs)
         self._steps += 1
         # In place: temporaries of this size would cost as much as the gradient itself.

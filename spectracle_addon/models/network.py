@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,18 @@ class Network:
         options.log_severity_level = 4
         # Spinning takes the core that decoding or Blender needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # A stranger's model could name any of the user's files as its weights. No file lies below
+        # another file, so this folder holds none.
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", __file__
+        )
         self.content = content
         self.name = name
         try:
             self._session = onnxruntime.InferenceSession(
                 content, options, providers=["CPUExecutionProvider"]
             )
+            self._inputs = {given.name: given.shape for given in self._session.get_inputs()}
             metadata = self._session.get_modelmeta().custom_metadata_map
             self.facts: dict[str, Any] = dict(json.loads(metadata.get(FACTS_KEY, "{}")))
         except Exception as error:  # onnxruntime's errors share no narrower base class.
@@ -52,11 +59,18 @@ class Network:
         return cls(path.read_bytes(), str(path), threads)
 
     def run(self, outputs: Sequence[str], inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
-        return list(self._session.run(outputs, inputs))
+        """Run the graph on those of `inputs` that it has."""
+        return list(self._session.run(outputs, {name: inputs[name] for name in self._inputs}))
 
     def empty_inputs(self) -> dict[str, NDArray[Any]]:
         """Return a batch of one, all zeros, for each input."""
         return {
-            given.name: np.zeros([1, *given.shape[1:]], np.float32)
-            for given in self._session.get_inputs()
+            name: np.zeros([size if isinstance(size, int) else 1 for size in shape], np.float32)
+            for name, shape in self._inputs.items()
         }
+
+
+@cache
+def shipped(name: str) -> Network:
+    """Return one of the add-on's own networks. Threads can share it."""
+    return Network.load(FOLDER / name)

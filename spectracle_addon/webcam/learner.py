@@ -49,9 +49,11 @@ class WebcamLearner:
     def observe(self, frame: Frame) -> Moment | None:
         image = frame.images[0]
         if image is None or not (sighting := self._follower.follow(image, frame.time)):
-            self._reader.miss(frame.time)
+            self._reader.memory.miss(frame.time)
             return None
-        moment = Moment(Observation.of(sighting, Fit.of(sighting.in_crop)), self._reader.memory)
+        moment = Moment(
+            Observation.of(sighting, Fit.of(sighting.in_crop)), self._reader.memory.total
+        )
         self._reader.read(moment.observation, frame.time)
         return moment
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..models.network import FOLDER, Network
+from ..models.network import FOLDER, Network, shipped
 from ..refusal import Refusal
 from .detector import Detector
 from .follower import Follower
@@ -26,7 +26,9 @@ def content(role: str, models: Models | None = None) -> bytes:
 
 
 def load(role: str, models: Models | None = None) -> Network:
-    network = Network(content(role, models), f"The {role} model")
+    if not models or role not in models:
+        return shipped(FILES[role])
+    network = Network(models[role], f"The {role} model")
     if network.facts.get("role") != role:
         raise Refusal(
             f"The {role} model was made for another job. Give a file made by "

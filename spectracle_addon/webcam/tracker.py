@@ -1,7 +1,5 @@
 """Frames of one frontal camera to 52 weights and a head pose."""
 
-from functools import cache
-
 import numpy as np
 
 from ..arrays import Floats, Image
@@ -9,7 +7,6 @@ from ..cameras.frame import Frame
 from ..face.take import Sample
 from ..refusal import Notify, ignore
 from .expression import ExpressionReader
-from .follower import Follower
 from .networks import EXPRESSION, Models, load, load_follower
 from .observation import Observation
 from .pose import Fit, Lens
@@ -38,7 +35,7 @@ class WebcamTracker:
         image = frame.images[0]
         if image is None or not (sighting := self._follower.follow(image, frame.time)):
             self.landmarks, self._steadier = None, Steadier()
-            self._reader.miss(frame.time)
+            self._reader.memory.miss(frame.time)
             return Sample.unknown(frame.time, frame.clock)
 
         region = sighting.region
@@ -55,9 +52,4 @@ class WebcamTracker:
 
 
 def shows_frontal_face(image: Image) -> bool:
-    return any(_light_follower().faces(image))
-
-
-@cache
-def _light_follower() -> Follower:
-    return load_follower(light=True)
+    return any(load_follower(light=True).faces(image))

@@ -94,3 +94,22 @@ def test_one_camera_carries_on_and_says_so(open_jaw, lost):
 def test_another_kind_of_model_is_refused():
     with pytest.raises(Refusal, match="not a headset model"):
         HeadsetTracker(Network.load(FOLDER / "face_mesh.onnx"))
+
+
+def test_a_held_expression_does_not_fade_into_the_memory(open_jaw):
+    tracker, rest = HeadsetTracker(), frames_of(plain_shot([{}]))[0]
+    frames = [
+        replace(each, time=time * 5) for time, each in enumerate([rest] * 3 + [open_jaw] * 60)
+    ]
+    jaw = np.array([tracker.track(frame).weights[INDEX["jawOpen"]] for frame in frames])
+    assert jaw[3:] == pytest.approx(0.7, abs=0.17)
+
+
+def test_the_next_wearer_starts_afresh(open_jaw):
+    tracker, dark = HeadsetTracker(), (np.zeros((320, 320, 3), np.uint8),) * 2
+    for frame in frames_of(plain_shot([{"browInnerUp": 1, "mouthSmile": 1}] * 4, seed=1)):
+        tracker.track(frame)
+    for time in range(1, 9):
+        tracker.track(Frame(time, dark))
+    again = tracker.track(replace(open_jaw, time=9)).weights
+    assert again == pytest.approx(weights_of(open_jaw), abs=0.02)

@@ -14,11 +14,12 @@ from ...arrays import Flags, Floats, Integers
 from ...calibration.alignment import align
 from ...calibration.cleaning import Cleaned, clean
 from ...calibration.procedure import adapt
-from ...calibration.watching import MIN_FRAMES, predict, watch
+from ...calibration.watching import MIN_FRAMES, watch
 from ...capture.calibrating import make_learner
 from ...capture.clips import source_of
+from ...capture.frames import choose_camera, open_frames
 from ...capture.labelled import known_offset, read_labels, title
-from ...capture.sources import Source, choose_camera, open_frames
+from ...capture.source import Source
 from ...evaluation.metric import known_or_rest
 from ...evaluation.pairing import Pairs
 from ...evaluation.scores import Score, pool, score_pairs
@@ -149,7 +150,7 @@ def _track(source: Source, models: list[Models], notify: Notify) -> list[Take]:
         while part := list(islice(observed, _OBSERVED_AT_ONCE)):
             faces = [observation for *_, observation in part if observation is not None]
             for model, collected in zip(models, samples, strict=True):
-                weights = iter(predict(learner, model, faces))
+                weights = iter(learner.predict(model, faces) if faces else ())
                 collected += [
                     Sample.unknown(time, clock)
                     if seen is None

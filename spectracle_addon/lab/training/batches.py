@@ -7,20 +7,23 @@ from ...arrays import Floats, Image
 from ...headset.augmentation import degraded, shifted, shifted_aim, white_balanced
 from ...headset.model import VIEWS, normalised
 from ...headset.sides import AIM, WEIGHTS, partners
+from ...models.memory import histories
 from .examples import Examples, faceless_targets
 
+FRAMES_A_CLIP = 6
 COVERED_SHARE = 0.015
 # Some sides are left without their partner, so that one camera alone still works.
-ALONE_SHARE = 0.15
+ALONE_SHARE = 0.1
 
 
 def make_batch(
     examples: Examples, reads: str, number: int, size: int, seed: int
-) -> tuple[Floats, Floats, Floats]:
-    """Return the input, the targets and the partners of batch `number`, of `size` pictures."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return batch `number`, of about `size` pictures: input, partners, histories and targets."""
     rng = np.random.default_rng([seed, number])
     pictures, rows = [], []
-    twos = rng.choice(len(examples) // 2, size // 2, p=examples.chances)
+    run = min(FRAMES_A_CLIP, size // 2) if reads == VIEWS else 1
+    twos = examples.draw(size // 2 // run, run, rng).ravel()
     for index in (2 * int(two) + side for two in twos for side in range(2)):
         picture, targets = examples.picture(index), examples.targets[index].copy()
         if rng.random() < COVERED_SHARE:
@@ -31,11 +34,12 @@ def make_batch(
         picture = white_balanced(picture, rng)
         pictures.append(degraded(picture, rng) if reads == VIEWS else picture)
         rows.append(targets)
-    labelled = np.isfinite(np.array(rows)[:, WEIGHTS]).any(axis=1).reshape(-1, 2).all(axis=1)
-    together = labelled & (rng.random(len(twos)) > ALONE_SHARE)
+    labelled = np.isfinite(np.array(rows)[:, WEIGHTS]).any(axis=1)
     frames = np.arange(len(rows))
-    frames[1::2] -= together
-    return normalised(pictures, reads), np.array(rows), partners(frames)
+    sittings = frames // (2 * run) * 2 + frames % 2
+    frames[1::2] -= rng.random(len(twos)) > ALONE_SHARE
+    past = histories(sittings, labelled, rng)
+    return normalised(pictures, reads), partners(frames), past, np.array(rows)
 
 
 def _covered(picture: Image, rng: np.random.Generator) -> Image:

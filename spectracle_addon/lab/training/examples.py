@@ -25,6 +25,8 @@ from ...outputs import replacing
 from ...refusal import Notify
 
 CLIPS_A_SHARD = 250
+# Path-traced light is nearer to the real thing, and there is far less of it.
+CYCLES_CUTS = 4
 COMMON_SHARE, MOST_REPEATS = 0.08, 4
 _QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 94]
 _COLOUR = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
@@ -39,6 +41,7 @@ class Examples:
     ends: Integers
     targets: Floats
     """(examples, outputs), NaN where unknown."""
+    twos_in_clip: Integers
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -49,7 +52,17 @@ class Examples:
         active = np.nan_to_num(self.targets[:, WEIGHTS]) > 0.4
         rarity = np.clip(COMMON_SHARE / (active.mean(axis=0) + 1e-9), 1, MOST_REPEATS)
         repeats = np.maximum((active * rarity).reshape(-1, 2 * len(rarity)).max(axis=1), 1)
-        return np.asarray(repeats / repeats.sum())
+        return np.asarray(repeats)
+
+    def draw(self, clips: int, twos: int, rng: np.random.Generator) -> Integers:
+        """Return (clips, twos) numbers of twos. Each row is from one clip."""
+        ends = np.cumsum(self.twos_in_clip)
+        rows = []
+        for clip in rng.choice(len(ends), clips, p=self.twos_in_clip / ends[-1]):
+            within = np.arange(ends[clip] - self.twos_in_clip[clip], ends[clip])
+            chances = self.chances[within]
+            rows.append(rng.choice(within, twos, len(within) < twos, chances / chances.sum()))
+        return np.array(rows)
 
     def picture(self, index: int) -> Image:
         start = self.ends[index - 1] if index else 0
@@ -65,22 +78,27 @@ def load_examples(clips: Sequence[Clip], reads: str, cache: Path, notify: Notify
         path = cache / f"{digest}.npz"
         if not path.exists():
             rng = np.random.default_rng(start)
-            cuts = [
-                (cv2.imencode(".jpg", picture, _QUALITY + _COLOUR)[1], targets)
+            by_clip = [
+                [
+                    (cv2.imencode(".jpg", picture, _QUALITY + _COLOUR)[1], targets)
+                    for picture, targets in _cut_clip(clip, reads, rng, notify)
+                ]
                 for clip in batch
-                for picture, targets in _cut_clip(clip, reads, rng, notify)
+                for _ in range(CYCLES_CUTS if clip.facts.get("renderer") == "cycles" else 1)
             ]
+            cuts = [cut for of_clip in by_clip for cut in of_clip]
             with replacing(path) as scratch:
                 np.savez(
                     scratch,
                     jpegs=np.concatenate([np.empty(0, np.uint8), *(jpeg for jpeg, _ in cuts)]),
                     sizes=np.array([len(jpeg) for jpeg, _ in cuts], np.int64),
                     targets=np.array([targets for _, targets in cuts]).reshape(-1, OUTPUTS),
+                    twos=np.array([len(of_clip) // 2 for of_clip in by_clip]),
                 )
         with np.load(path) as shard:
-            shards.append((shard["jpegs"], shard["sizes"], shard["targets"]))
-    jpegs, sizes, targets = map(np.concatenate, zip(*shards, strict=True))
-    return Examples(jpegs, np.cumsum(sizes), targets.astype(np.float32))
+            shards.append((shard["jpegs"], shard["sizes"], shard["targets"], shard["twos"]))
+    jpegs, sizes, targets, twos = map(np.concatenate, zip(*shards, strict=True))
+    return Examples(jpegs, np.cumsum(sizes), targets.astype(np.float32), twos)
 
 
 def _fingerprint(clips: Sequence[Clip], reads: str) -> str:

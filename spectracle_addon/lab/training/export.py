@@ -8,6 +8,7 @@ Both graphs cut their weights from one flat vector.
 import base64
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,27 +22,32 @@ from . import losses
 from .networks import SMALL, Layer, Net
 
 OPSET, IR_VERSION = 17, 8
+_MATRIX = ["pictures", "pictures"]
 Backward = Callable[[str], str]
 """Adds the nodes that take the gradient at a layer's output to its input."""
 
 
 def export(net: Net, origin: Mapping[str, Any]) -> bytes:
     flat = net.flat_parameters()
-    pictures = {model.INPUT: ["pictures", *net.shape]}
     graph = _Graph()
     graph.constants.append(numpy_helper.from_array(flat, "stored"))
     graph.add("Identity", "stored", name=descent.PARAMETERS)
-    graph.add("Identity", _forward(graph, net, "stored")[0], name=model.OUTPUT)
+    graph.add(
+        "Identity", _forward(graph, net, "stored", lambda _: model.MEMORY)[0], name=model.OUTPUT
+    )
+    inputs = {model.INPUT: ["pictures", *net.shape]}
     outputs = {model.OUTPUT: ["pictures", OUTPUTS], descent.PARAMETERS: [len(flat)]}
-    facts = {
+    facts: dict[str, Any] = {
         "camera": model.ROLE,
         "version": model.VERSION,
         "reads": net.reads,
         "network": net.name,
     }
     if net.name == SMALL:
+        inputs |= {model.PARTNERS: _MATRIX, model.MEMORY: ["pictures", net.traits]}
+        outputs[model.TRAITS], facts[model.TRAITS] = ["pictures", net.traits], net.traits
         facts[descent.GRADIENT] = base64.b64encode(_gradient_graph(net, len(flat))).decode()
-    return graph.serialised(pictures, outputs, {**facts, "origin": dict(origin)})
+    return graph.serialised(inputs, outputs, {**facts, "origin": dict(origin)})
 
 
 class _Graph:
@@ -87,8 +93,13 @@ class _Graph:
         return str(self.constants[-1].name)
 
 
-def _forward(graph: _Graph, net: Net, source: str) -> tuple[str, Callable[[str], None]]:
-    """Add the network. Return its output, and a function that adds the backward pass."""
+def _forward(
+    graph: _Graph, net: Net, source: str, recall: Callable[[str], str]
+) -> tuple[str, Callable[[str], None]]:
+    """Add the network. Return its output, and a function that adds the backward pass.
+
+    `recall` takes the traits to the memory.
+    """
     planes = graph.add("Transpose", model.INPUT, perm=[0, 3, 1, 2])
     features, branches, head = [], [], []
     for rows, layers in zip(net.rows, net.branches, strict=True):
@@ -104,6 +115,10 @@ def _forward(graph: _Graph, net: Net, source: str) -> tuple[str, Callable[[str],
     for layer in (*net.head, net.last):
         x, step = _layer(graph, layer, source, x, (1, 1))
         head.append(step)
+        if net.traits and layer is net.head[0]:
+            x = graph.add("Identity", x, name=model.TRAITS)
+            x = graph.add("Concat", x, graph.add("MatMul", model.PARTNERS, x), recall(x), axis=1)
+            head.append(partial(_gathered, graph, net.traits))
 
     def backward(slope: str) -> None:
         for step in reversed(head):
@@ -119,6 +134,16 @@ def _forward(graph: _Graph, net: Net, source: str) -> tuple[str, Callable[[str],
             start = end
 
     return x, backward
+
+
+def _gathered(graph: _Graph, width: int, slope: str) -> str:
+    """Return the gradient at the traits, from their use by their own row and by others."""
+    own, partner, past = (
+        graph.add("Slice", slope, [start], [start + width], [1])
+        for start in range(0, 3 * width, width)
+    )
+    own = graph.add("Gemm", model.PARTNERS, partner, own, transA=1)
+    return graph.add("Gemm", descent.HISTORIES, past, own, transA=1)
 
 
 def _layer(
@@ -146,7 +171,8 @@ def _layer(
         )
         if not form.kernel:
             graph.gradients[weight_at] = add("Reshape", add("Gemm", slope, x, transA=1), [-1])
-            return add("MatMul", slope, weight)
+            before = add("MatMul", slope, weight)
+            return add("Add", before, slope) if form.skip else before
         # With the batch as channels, the output's gradient is a dilated kernel over the input.
         taps = add("Conv", swapped(x), swapped(slope), dilations=strides, pads=pads)
         taps = add("Slice", taps, [0, 0], [form.kernel] * 2, [2, 3])
@@ -170,15 +196,17 @@ def _gradient_graph(net: Net, count: int) -> bytes:
     """
     graph = _Graph()
     add = graph.add
-    outputs, backward = _forward(graph, net, descent.PARAMETERS)
+    outputs, backward = _forward(
+        graph, net, descent.PARAMETERS, partial(add, "MatMul", descent.HISTORIES)
+    )
 
     def columns(tensor: str, start: int = 0, stop: int = WEIGHTS.stop) -> str:
         return add("Slice", tensor, [start], [stop], [1])
 
     def averaged(logits: str) -> str:
         """`losses.averaged`, which is symmetric and so its own backward pass."""
-        theirs = add("MatMul", add("MatMul", descent.PARTNERS, logits), ACROSS / 2)
-        own = add("Mul", add("ReduceSum", descent.PARTNERS, [1]), ACROSS.sum(axis=0) / 2)
+        theirs = add("MatMul", add("MatMul", model.PARTNERS, logits), ACROSS / 2)
+        own = add("Mul", add("ReduceSum", model.PARTNERS, [1]), ACROSS.sum(axis=0) / 2)
         return add("Add", theirs, add("Mul", logits, add("Sub", 1.0, own)))
 
     offsets = losses.side_offsets()
@@ -203,5 +231,6 @@ def _gradient_graph(net: Net, count: int) -> bytes:
 
     row = ["pictures", OUTPUTS]
     inputs = {model.INPUT: ["pictures", *net.shape], descent.PARAMETERS: [count]}
-    inputs |= {descent.TARGETS: row, descent.EMPHASIS: row, descent.PARTNERS: ["pictures"] * 2}
+    inputs |= {descent.TARGETS: row, descent.EMPHASIS: row}
+    inputs |= {model.PARTNERS: _MATRIX, descent.HISTORIES: _MATRIX}
     return graph.serialised(inputs, {descent.GRADIENT: [count]}, {})

@@ -14,7 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
 from ...formats.recordings import Clip
-from ...headset.model import HeadsetModel
+from ...headset.model import VERSION, HeadsetModel
 from ...models.descent import parameters_of
 from ...models.network import Network
 from ...outputs import check_output, replacing
@@ -39,7 +39,7 @@ class Settings:
     """An exported model to carry on from; it decides the network."""
     imagenet: Path | None = None
     """VGG19's ImageNet weights."""
-    batch: int = 128
+    batch: int = 192
     """Examples a step in each process."""
     rate: float | None = None
     seed: int = 0
@@ -83,6 +83,8 @@ def fit(
 def _initial_network(settings: Settings) -> Net:
     if settings.start:
         network = HeadsetModel(Network.load(settings.start)).network
+        if network.facts["version"] != VERSION:
+            raise Refusal(f"{settings.start} has other layers than today's. Use --start shipped.")
         return from_flat_parameters(network.facts["network"], parameters_of(network))
     if settings.imagenet:
         if settings.network != VGG19:
@@ -155,9 +157,11 @@ def _optimise(
     with tqdm(range(first, steps), "Training", steps, initial=first, disable=hidden) as bar:
         for step in bar:
             batch = make_batch(examples, net.reads, step * ranks + rank, size, settings.seed)
-            pictures, targets, partners = (torch.from_numpy(array).to(device) for array in batch)
+            pictures, partners, past, targets = (
+                torch.from_numpy(array).to(device) for array in batch
+            )
             with torch.autocast(device, torch.bfloat16, enabled=halved):
-                outputs = model(pictures)
+                outputs = model(pictures, partners, past)
             loss = total_loss(settings.loss, outputs, targets, partners)
             loss.backward()  # type: ignore[no-untyped-call]
             warmth = (step + 1) / min(WARM_STEPS, steps / 10)

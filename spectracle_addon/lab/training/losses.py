@@ -64,6 +64,8 @@ def averaged(logits: Tensor, partners: Tensor) -> Tensor:
 
 def total_loss(name: str, outputs: Tensor, targets: Tensor, partners: Tensor) -> Tensor:
     known, targets = (~targets.isnan()).float(), targets.nan_to_num()
+    labelled = known[:, WEIGHTS].amax(1)
+    partners = partners * labelled * labelled[:, None]
     # The paper trains each side alone.
     logits = outputs[:, WEIGHTS] if name == "paper" else averaged(outputs[:, WEIGHTS], partners)
     shapes = LOSSES[name](logits, targets[:, WEIGHTS], known[:, WEIGHTS])

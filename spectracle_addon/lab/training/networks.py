@@ -27,6 +27,7 @@ SMALL_BRANCH = (
     (128, 3, 1),
     (128, 3, 2),
 )
+TRAITS, WIDTH = 256, 384
 VGG19_BLOCKS = ((64, 2), (128, 2), (256, 4), (512, 4), (512, 4))
 
 
@@ -95,7 +96,11 @@ class Layer(nn.Module):
 
 
 class Net(nn.Module):
-    """Branches that each read some rows of the picture, joined by dense layers."""
+    """Branches that each read some rows of the picture, joined by dense layers.
+
+    The first dense layer gives a picture's traits. In the small network, the next also reads the
+    traits of the other side, and their mean over the wearer's earlier frames.
+    """
 
     def __init__(self, name: str, batch_norm: bool = True) -> None:
         super().__init__()
@@ -104,13 +109,17 @@ class Net(nn.Module):
         self.shape = views.SHAPE if name == SMALL else (FRAME_SIZE, FRAME_SIZE, 3)
         self.rows = views.ROWS if name == SMALL else (slice(0, FRAME_SIZE),)
         batch_norm = batch_norm and name == SMALL
-        forms, width = (_small_forms(), 256) if name == SMALL else (_vgg19_forms(), 4096)
+        self.traits = TRAITS if name == SMALL else 0
+        forms = _small_forms() if name == SMALL else _vgg19_forms()
         self.branches = [[Layer(form, batch_norm) for form in forms] for _ in self.rows]
         features = sum(
             _features(forms, rows.stop - rows.start, self.shape[1]) for rows in self.rows
         )
-        self.head = [Layer(Form(inputs, width), batch_norm) for inputs in (features, width)]
-        self.last = Layer(Form(width, OUTPUTS, relu=False), batch_norm=False)
+        dense = [Form(features, 4096), Form(4096, 4096)]
+        if name == SMALL:
+            dense = [Form(features, TRAITS), Form(3 * TRAITS, WIDTH), Form(WIDTH, WIDTH, skip=True)]
+        self.head = [Layer(form, batch_norm) for form in dense]
+        self.last = Layer(Form(dense[-1].outputs, OUTPUTS, relu=False), batch_norm=False)
         self.hidden = nn.ModuleList(self.layers[:-1])
         with torch.no_grad():
             self.last.weight.mul_(0.1)
@@ -120,15 +129,18 @@ class Net(nn.Module):
     def layers(self) -> list[Layer]:
         return [*(layer for branch in self.branches for layer in branch), *self.head, self.last]
 
-    def forward(self, pictures: Tensor) -> Tensor:
+    def forward(self, pictures: Tensor, partners: Tensor, histories: Tensor) -> Tensor:
+        """`partners` and `histories` (n, n) pick the other side's and the earlier pictures."""
         features = []
         for rows, branch in zip(self.rows, self.branches, strict=True):
             x = pictures[:, rows].contiguous().permute(0, 3, 1, 2)
             for layer in branch:
                 x = layer(x)
             features.append(x.flatten(1))
-        x = torch.cat(features, 1)
-        for layer in self.head:
+        x = self.head[0](torch.cat(features, 1))
+        if self.traits:
+            x = torch.cat([x, partners @ x, histories @ x], 1)
+        for layer in self.head[1:]:
             x = layer(x)
         with torch.autocast(x.device.type, enabled=False):
             return torch.as_tensor(self.last(x.float()))

@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 import torch
 
-from spectracle_addon.headset.model import FILE, INPUT, OUTPUT
+from spectracle_addon.headset.model import FILE, INPUT, MEMORY, OUTPUT, PARTNERS, TRAITS
 from spectracle_addon.headset.sides import OUTPUTS, SHAPES_OF_SIDE, WEIGHTS, merged, partners
 from spectracle_addon.lab.training import losses
 from spectracle_addon.lab.training.export import export
 from spectracle_addon.lab.training.networks import SMALL, Net, from_flat_parameters
-from spectracle_addon.models.descent import EMPHASIS, PARTNERS, TARGETS, Descent, parameters_of
+from spectracle_addon.models.descent import EMPHASIS, HISTORIES, TARGETS, Descent, parameters_of
 from spectracle_addon.models.network import Network
 
 PICTURES = np.random.default_rng(0).normal(size=(4, 160, 80, 3)).astype(np.float32)
+JOINED = partners(np.array([0, 0, 1, 2]))
+PAST = np.array([[0, 0, 0, 0], [0, 0.2, 0, 0.8], [1, 0, 0, 0], [0, 0.5, 0, 0.5]], np.float32)
 
 
 @pytest.fixture(scope="module")
@@ -18,16 +20,19 @@ def net():
     torch.manual_seed(0)
     net = Net(SMALL)
     for _ in range(20):  # Give the batch norms statistics to fold.
-        net(torch.from_numpy(PICTURES))
+        in_torch(net)
     return net.eval()
 
 
 def in_torch(net):
-    return net(torch.from_numpy(PICTURES))
+    return net(*map(torch.from_numpy, (PICTURES, JOINED, PAST)))
 
 
 def in_onnx(network):
-    return network.run([OUTPUT], {INPUT: PICTURES})[0]
+    inputs = {**network.empty_inputs(), INPUT: PICTURES, PARTNERS: JOINED}
+    inputs[MEMORY] = inputs[MEMORY].repeat(len(PICTURES), axis=0)
+    inputs[MEMORY] = PAST @ network.run([TRAITS], inputs)[0]
+    return network.run([OUTPUT], inputs)[0]
 
 
 def test_onnx_agrees_with_torch(net):
@@ -50,8 +55,7 @@ def test_the_gradient_graph_agrees_with_torch(net):
     emphasis = (torch.rand_like(targets) < 0.8).float()
     folded = from_flat_parameters(SMALL, parameters_of(network))
     outputs = in_torch(folded)
-    joined = partners(np.array([0, 0, 1, 2]))
-    logits = losses.averaged(outputs[:, WEIGHTS], torch.from_numpy(joined))
+    logits = losses.averaged(outputs[:, WEIGHTS], torch.from_numpy(JOINED))
     loss = losses.balanced(logits, targets[:, WEIGHTS], emphasis[:, WEIGHTS]).sum()
     (loss + (emphasis * (outputs - targets) ** 2)[:, WEIGHTS.stop :].sum() / 2).backward()
     slopes = [
@@ -60,7 +64,7 @@ def test_the_gradient_graph_agrees_with_torch(net):
     expected = torch.cat([slope.flatten() for slope in slopes]).numpy()
 
     inputs = {INPUT: PICTURES, TARGETS: targets.numpy(), EMPHASIS: emphasis.numpy()}
-    inputs[PARTNERS] = joined
+    inputs |= {PARTNERS: JOINED, HISTORIES: PAST}
     found = Descent(network).gradient(inputs)
     assert np.linalg.norm(found - expected) < 1e-3 * np.linalg.norm(expected)
 
