@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -16,7 +17,9 @@ def room_for(size):
     earlier = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, earlier[1]))
     try:
-        yield
+        # Python would keep a module's byte code even if it were cut short.
+        with patch.object(sys, "dont_write_bytecode", True):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, earlier)
 

@@ -1,3 +1,4 @@
+import sys
 import time
 from dataclasses import replace
 
@@ -73,6 +74,19 @@ def test_a_crashed_worker_leaves_the_recording_so_far(session):
     session.worker.process.kill()
     tick_until(lambda: now.session is None)
     assert "stopped unexpectedly" in remarks()
+    assert jaw(5) == pytest.approx(0.6)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
+def test_a_full_disk_ends_the_recording_and_bakes_what_there_is(session):
+    resource = pytest.importorskip("resource")
+    path = record(session, rows=20)
+    room = path.stat().st_size + 1000
+    resource.prlimit(session.worker.process.pid, resource.RLIMIT_FSIZE, (room, room))
+    tick_until(lambda: session.recording is None)
+    assert "ended early" in remarks()
+    assert now.session is session
+    bpy.ops.spectracle.stop()
     assert jaw(5) == pytest.approx(0.6)
 
 
