@@ -138,21 +138,22 @@ def usage(process: int) -> str:
 
 
 def main() -> None:
-    trials = {
-        "recording": lambda: recording(arguments.minutes),
-        "restarts": restarts,
-        "dropouts": lambda: dropouts(arguments.minutes, arguments.fps),
-    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("trial", choices=trials)
+    parser.add_argument("trial", choices=("recording", "restarts", "dropouts"))
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--fps", type=float, default=30, help="the network camera's frame rate")
     arguments = parser.parse_args()
     context: Any = bpy.context
     context.preferences.system.use_online_access = True
-    trials[arguments.trial]()
+    match arguments.trial:
+        case "recording":
+            recording(arguments.minutes)
+        case "restarts":
+            restarts()
+        case "dropouts":
+            dropouts(arguments.minutes, arguments.fps)
     sys.stdout.flush()
     os._exit(0)  # The bpy module hangs on leaving while the camera's thread runs.
 

@@ -17,7 +17,7 @@ from ...refusal import Refusal
 from .. import user_files
 from ..ui.choices import adjustment_from, rig_from
 from ..ui.source import OFFLINE, output_address
-from . import loop, status
+from . import loop
 from .puppet import Puppet
 from .recording import Recording, bake_recording, is_empty
 from .status import PREVIEW, now
@@ -192,8 +192,6 @@ class Session:
         self.reading = reading
         delay = time.perf_counter() - reading.arrived
         self.latency += (delay - self.latency) / len(self.recent)
-        for listener in status.listeners:
-            listener(reading)
 
     def _bind(self, scene: Any) -> None:
         self.release()

@@ -1,20 +1,16 @@
 """What is running, and what the panel has to say. None of it is saved."""
 
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from ...capture.live.wire import Reading
     from .session import Session
     from .tasks import Task
 
 PREVIEW = "camera"
 """The name of the camera's picture among `Status.previews`."""
-listeners: list[Callable[["Reading"], None]] = []
-"""Each is called with every live reading that Blender gets to see."""
 
 
 class Activity(Protocol):

@@ -87,8 +87,10 @@ class Mapping:
 
     @classmethod
     def load(cls, path: Path) -> "Mapping":
-        if not path.is_file() or path.stat().st_size > MAX_BYTES:
-            raise Refusal(f"{path} is not a preset file of at most 1 MiB. {_REMEDY}")
+        if not path.is_file():
+            raise Refusal(f"{path} is not a file. Check the preset's path.")
+        if path.stat().st_size > MAX_BYTES:
+            raise Refusal(f"{path} is larger than a preset may be (1 MiB). {_REMEDY}")
         return cls.from_text(path.read_bytes(), str(path))
 
 

@@ -204,7 +204,8 @@ def _look_at(head: Any, context: Any) -> None:
     view.view_rotation = Euler((1.5, 0, 0)).to_quaternion()
     view.view_distance = 2.6 * head.dimensions.z
     # To the left of the middle, since the sidebar covers the right.
-    view.view_location = sum(bounds([head])) / 2 + (head.dimensions.z / 4, 0, 0)
+    low, high = bounds([head])
+    view.view_location = (low + high) / 2 + (head.dimensions.z / 4, 0, 0)
     context.space_data.shading.color_type = "TEXTURE"
 
 
