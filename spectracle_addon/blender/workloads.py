@@ -12,11 +12,11 @@ from .. import assets
 from ..face.shapes import NAMES
 from ..face.take import Take
 from . import registration
+from .console import silenced
 from .files import open_rig
 from .live.actions import start_capture
 from .live.session import Session
 from .live.status import now
-from .rendering.cycles import silenced
 from .rig.binding import Rig
 from .rig.character import Character
 from .rig.matching import match
@@ -24,8 +24,7 @@ from .rig.matching import match
 
 def shipped_rig(fps: float) -> tuple[Any, Rig]:
     """Return a scene with the shipped head, and its rig."""
-    with silenced():
-        scene = open_rig(assets.RIG, fps)
+    scene = open_rig(assets.RIG, fps)
     character = Character.of(scene.objects[assets.RIG_OBJECT], scene)
     return scene, Rig(character, match(character))
 

@@ -189,7 +189,5 @@ def _own_offsets(arguments: argparse.Namespace) -> Floats | None:
     if not (arguments.vertices and arguments.canthi):
         raise Refusal("Measuring on your own mesh needs both --vertices (13) and --canthi (2).")
     from ..blender.measuring import offsets_in_file
-    from ..blender.rendering.cycles import silenced
 
-    with silenced():  # Blender's "Read blend" would spoil the JSON.
-        return offsets_in_file(arguments.rig, arguments.mesh, arguments.vertices, arguments.canthi)
+    return offsets_in_file(arguments.rig, arguments.mesh, arguments.vertices, arguments.canthi)
