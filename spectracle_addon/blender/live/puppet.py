@@ -114,8 +114,7 @@ class Puppet:
             values[span] = _turn(self._beneath[span]) @ _turn(own[span])
         self._write_keys(values)
         for joint, span in self._joints:
-            channel = joint.channels[0]
-            channel.owner.path_resolve(channel.path)[:] = values[span].tolist()
+            _write_vector(joint.channels[0], values[span])
         for column in self._others:
             _write(self.rig.channels[column], values[column])
 
@@ -142,6 +141,15 @@ def _read(channel: Channel) -> float:
     return float(value if channel.index is None else value[channel.index])
 
 
+def _at(owner: Any, path: str) -> Any:
+    return owner.path_resolve(path) if path else owner
+
+
+def _write_vector(channel: Channel, values: Floats) -> None:
+    path, _, name = channel.path.rpartition(".")
+    setattr(_at(channel.owner, path), name, values.tolist())
+
+
 def _write(channel: Channel, value: float) -> None:
     owner = channel.owner
     if channel.index is not None:
@@ -150,6 +158,5 @@ def _write(channel: Channel, value: float) -> None:
         owner.path_resolve(channel.path.removesuffix(".value")).value = value
     else:
         path, _, name = channel.path.removesuffix('"]').rpartition('["')
-        holder = owner.path_resolve(path) if path else owner
-        holder[bpy.utils.unescape_identifier(name)] = float(value)
+        _at(owner, path)[bpy.utils.unescape_identifier(name)] = float(value)
         owner.update_tag()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from support.characters import (
 
 from spectracle_addon.blender.baking.regions import ALL_REGIONS
 from spectracle_addon.blender.live.puppet import Puppet
+from spectracle_addon.blender.rig.matching import store
 from spectracle_addon.face.take import Sample
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -51,6 +54,17 @@ def test_live_and_baked_results_are_the_same(mode, regions):
     live = posed_live(face, take, frames, regions)
     bake_onto(face, take, regions=regions)
     assert live == pytest.approx(np.array([vertices(face, frame) for frame in frames]), abs=1e-5)
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
+def test_a_head_with_no_bones_turns_live_as_it_is_baked(mode):
+    face, take = add_face(), held(angles=(30, 10, 0))
+    face.rotation_mode, rig = mode, rig_of(face)
+    store(replace(rig.mapping, turn_object=True), rig.character)
+    rest, (live,) = vertices(face), posed_live(face, take, [1])
+    bake_onto(face, take)
+    assert live == pytest.approx(vertices(face, 1), abs=1e-5)
+    assert live != pytest.approx(rest, abs=0.01)
 
 
 def test_a_lost_face_holds_its_pose_and_release_restores_the_character():
