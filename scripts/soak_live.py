@@ -110,7 +110,8 @@ def dropouts(minutes: float, fps: float) -> None:
             print(
                 f"minute {(time.monotonic() - began) / 60:.0f}: tick {tick * 1000:.2f} ms, "
                 f"tracked to posed {delay * 1000:.2f} ms, in all {session.latency * 1000:.0f} ms; "
-                f"Blender {usage(os.getpid())}; worker {usage(session.worker.process.pid)}"
+                f"Blender {usage(os.getpid())}; worker {usage(session.worker.process.pid)}; "
+                f"load {os.getloadavg()[0]:.0f}"
             )
 
         report()

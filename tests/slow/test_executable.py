@@ -5,8 +5,11 @@ import os
 from pathlib import Path
 
 import pytest
+from support.frontal import collage, portrait
 
 from spectracle_addon import assets
+from spectracle_addon.cameras.writer import writing_video
+from spectracle_addon.cli import INTERRUPTED
 
 ROOT = Path(__file__).parents[2]
 SCREENSHOTS = ROOT / "build" / "screenshots"
@@ -39,6 +42,15 @@ def test_the_command_line_bakes_from_footage(debian, tmp_path):
     assert "absent.mp4" in debian(*bake, "absent.mp4", "-o", tmp_path / "head.blend", status=2)
 
 
+def test_ctrl_c_reaches_a_command_inside_blender(debian, tmp_path):
+    record = f"blender -c spectracle record {assets.DEMO_FOOTAGE} --labels prompts --countdown 60"
+    # It is signalled once it has begun to count down.
+    script = f"""{record} -o {tmp_path} > {tmp_path}/said &
+        until grep -q Starting {tmp_path}/said; do sleep 0.1; done; kill -INT $!; wait $!"""
+    assert "Interrupted." in debian("sh", "-c", script, status=INTERRUPTED)
+    assert not list(tmp_path.glob("wearer/*"))
+
+
 def test_the_evaluation_script_gives_figures_and_a_status(debian):
     script = ("blender", "--background", assets.RIG, "--python", ROOT / "scripts/evaluate.py", "--")
     clip = (assets.DEMO_LABELS, assets.DEMO_FOOTAGE)
@@ -52,10 +64,14 @@ def test_the_evaluation_script_gives_figures_and_a_status(debian):
     debian(*script, assets.DEMO_LABELS, "absent.csv", status=2)
 
 
-def test_a_take_is_recorded_in_a_real_window(debian):
+def test_a_take_is_recorded_in_a_real_window(debian, tmp_path):
+    with writing_video(video := tmp_path / "me.mp4", 10) as write:
+        for step in range(10):
+            face = portrait({"jawOpen": 0.5}, angles=(3 * step, 0, 0))
+            write(collage((face, 80, 20, 320), size=(480, 360)))
     SCREENSHOTS.mkdir(parents=True, exist_ok=True)
     screen = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24")
     window = ("--enable-event-simulate", "-noaudio", "--window-geometry", 0, 0, 1400, 900)
     scenario = Path(__file__).with_name("window_scenario.py")
-    said = debian(*screen, "blender", *window, "--python", scenario, "--", SCREENSHOTS)
+    said = debian(*screen, "blender", *window, "--python", scenario, "--", video, SCREENSHOTS)
     assert "The scenario passed." in said

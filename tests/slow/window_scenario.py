@@ -1,4 +1,7 @@
-"""A first capture, played inside a Blender window. It leaves screenshots in the given folder."""
+"""A first capture, played inside a Blender window.
+
+Its arguments are a frontal video, and the folder for its screenshots.
+"""
 
 import os
 import sys
@@ -11,7 +14,7 @@ from bl_ext.user_default.spectracle.blender.live.status import now
 from bl_ext.user_default.spectracle.blender.ui import sections, settings
 from PIL import ImageGrab
 
-FOLDER = Path(sys.argv[-1])
+VIDEO, FOLDER = map(Path, sys.argv[-2:])
 PATIENCE = 120
 
 
@@ -125,10 +128,33 @@ def every_part_of_the_panel():
         yield from drawn(f"9-{source}")
 
 
+def the_face_mesh():
+    scene = bpy.context.scene
+    for each in scene.objects:
+        each.hide_set(True)
+    scene.spectracle.source, scene.spectracle.file = "FILE", str(VIDEO)
+    unfold(sections.SPECTRACLE_PT_face_mesh)
+    press(bpy.ops.spectracle.bake_mesh, "INVOKE_DEFAULT")
+    yield from until(lambda: now.task is None)
+    scene.frame_set(3)
+    viewport().spaces.active.region_3d.view_perspective = "CAMERA"
+    yield from drawn("10-baked-mesh")
+    scene.objects[f"{VIDEO.stem} Mesh"].hide_set(True)
+
+    press(bpy.ops.spectracle.add_live_mesh, "INVOKE_DEFAULT")
+    live = scene.objects["Live Face Mesh"]
+    resting = live.location.copy()
+    press(bpy.ops.spectracle.start)
+    yield from until(lambda: live.location != resting)
+    yield from drawn("11-live-mesh")
+    press(bpy.ops.spectracle.stop)
+
+
 def scenario():
     yield from first_capture()
     yield from baking_in_the_background()
     yield from every_part_of_the_panel()
+    yield from the_face_mesh()
     print("The scenario passed.", flush=True)
     press(bpy.ops.wm.quit_blender)
 

@@ -61,7 +61,7 @@ def bake_mesh(scene: Any, *, wait: bool) -> None:
     def use(arrays: Arrays, name: str, scene: Any) -> str:
         video = video_in(source.inputs)
         baked = bake_surface(scene, f"{name} Mesh", arrays, start_frame(scene), video)
-        return f"Baked {baked.name}. Look through the camera to see it on the footage."
+        return f'Baked "{baked.name}". Look through the camera to see it on the footage.'
 
     _track("Tracking the mesh", "capture.surface:track_surface", source, scene, use, wait)
 
