@@ -3,17 +3,16 @@
 import os
 import socket
 from collections.abc import Iterator
-from functools import partial
 
-from .figures import Figure, best_of
+from .figures import Figure
 from .material import CLIP_PAIRS, headset_clip
-from .workbench import Workbench, python, spectracle
+from .workbench import Workbench, command_seconds, launch, own_command, python_seconds
 
 REAL_TIME_SECONDS = 4
 
 
 def run(bench: Workbench) -> Iterator[Figure]:
-    bare = "Python starting", best_of(partial(python, "-c", ""))
+    bare = "Python starting", python_seconds("", repeats=3)
     yield from bench.each_way("`--help`", "--help", beside=bare, repeats=3)
 
     usual = headset_clip(bench.folder, CLIP_PAIRS[0])
@@ -21,7 +20,7 @@ def run(bench: Workbench) -> Iterator[Figure]:
     for pairs in CLIP_PAIRS:
         clip = headset_clip(bench.folder, pairs)
         arguments = (clip, "--labels", clip.with_suffix(".csv"), "-o", bench.folder / "me.profile")
-        seconds = best_of(partial(spectracle, "calibrate", *arguments), 1)
+        seconds = command_seconds("calibrate", *arguments)
         yield Figure(f"Calibrate on {pairs:,} pairs, command", seconds)
 
     with socket.socket(type=socket.SOCK_DGRAM) as sink:
@@ -31,7 +30,7 @@ def run(bench: Workbench) -> Iterator[Figure]:
             "stream": ("--to", "vmc:{}:{}".format(*sink.getsockname())),
         }.items():
             before = _children_seconds()
-            spectracle(command, usual, "--duration", REAL_TIME_SECONDS, *options)
+            launch(*own_command(), command, usual, "--duration", REAL_TIME_SECONDS, *options)
             if seconds := _children_seconds() - before:  # Windows does not say.
                 work = f"CPU time to {command} 30 pairs a second, command"
                 yield Figure(work, seconds, "Its length", REAL_TIME_SECONDS)

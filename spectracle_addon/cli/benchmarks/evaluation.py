@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,9 @@ import numpy as np
 from ...calibration.prompts import protocol
 from ...face.take import Take
 from ...formats.takes import write_take
-from .figures import Figure, best_of
+from .figures import Figure
 from .material import CLIP_PAIRS, headset_clip
-from .workbench import Workbench, python, spectracle
+from .workbench import Workbench, command_seconds, python_seconds
 
 TAKES, FRAMES = (9, 90), 1912
 CLIPS = 8
@@ -31,7 +30,7 @@ def run(bench: Workbench) -> Iterator[Figure]:
             *("evaluate", *pair),
             beside=(
                 "`loadtxt`, reading only",
-                best_of(partial(python, "-c", _NUMPY_READS, folder), 2),
+                python_seconds(_NUMPY_READS, folder, repeats=2),
             ),
             repeats=2,
         )
@@ -39,9 +38,7 @@ def run(bench: Workbench) -> Iterator[Figure]:
     clip, folder = headset_clip(bench.folder, CLIP_PAIRS[0]), bench.folder / "clips"
     for file in clip.parent.glob(f"{clip.stem}.*"):
         _copy(file, folder, CLIPS)
-    one, two = (
-        best_of(partial(spectracle, "evaluate", folder, folder, "--jobs", jobs), 1) for jobs in "12"
-    )
+    one, two = (command_seconds("evaluate", folder, folder, "--jobs", jobs) for jobs in "12")
     yield Figure(
         f"Evaluate {CLIPS} clips of {CLIP_PAIRS[0]} pairs, `--jobs 2`", two, "`--jobs 1`", one
     )

@@ -8,7 +8,7 @@ import numpy as np
 from ...formats.takes import read_take
 from .figures import Figure, best_of
 from .material import TAKE_RATE, TAKE_ROWS, waves_file
-from .workbench import Workbench, python
+from .workbench import Workbench, python_seconds
 
 # numpy cannot read a timecode, so it is excused that column.
 _NUMPY_CONVERTS = """import numpy, sys
@@ -22,7 +22,7 @@ def run(bench: Workbench) -> Iterator[Figure]:
         own, phone = waves_file(bench.folder, rows), waves_file(bench.folder, rows, "livelink")
         peer = best_of(partial(np.loadtxt, own, delimiter=",", skiprows=1))
         yield Figure(f"Read {rows:,} rows", best_of(partial(read_take, own)), "`loadtxt`", peer)
-        peer = best_of(partial(python, "-c", _NUMPY_CONVERTS, phone, output), 1)
+        peer = python_seconds(_NUMPY_CONVERTS, phone, output)
         yield from bench.each_way(
             f"Convert {rows:,} rows of Live Link Face",
             *("convert", phone, "-o", output),

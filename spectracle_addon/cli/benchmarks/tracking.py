@@ -11,14 +11,14 @@ from ...cameras.footage import open_footage
 from ...headset.tracker import HeadsetTracker
 from .figures import MEGABYTES, Figure, best_of
 from .material import CLIP_PAIRS, headset_clip
-from .workbench import SPECTRACLE, Workbench, python
+from .workbench import Workbench, launch, own_command
 
 HOUR_RATE, HOUR_SIZE = 4, 200
 """Few and small frames, so that an hour is tracked in seconds."""
 
 # A child begins with its parent's peak, so a small program stands between the two.
 _PEAK_OF_CHILD = """import resource, subprocess, sys
-subprocess.run([sys.executable, *sys.argv[1:]], check=True)
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
@@ -51,6 +51,6 @@ def _inference(video: Path) -> float:
 
 def _peak_megabytes(bench: Workbench, minutes: int) -> float:
     video = headset_clip(bench.folder, minutes * 60 * HOUR_RATE, HOUR_RATE, HOUR_SIZE)
-    command = (*SPECTRACLE, "track", video, "-o", bench.folder / "out.csv")
-    peak = int(python("-c", _PEAK_OF_CHILD, *command).split()[-1])
+    command = (*own_command(), "track", video, "-o", bench.folder / "out.csv")
+    peak = int(launch(sys.executable, "-c", _PEAK_OF_CHILD, *command))
     return peak / (1e6 if sys.platform == "darwin" else 1e3)

@@ -1,13 +1,12 @@
 """Webcam footage to 52 weights and a head pose, beside FaceLandmarker."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ...webcam.tracker import WebcamTracker
-from .figures import Figure, best_of
+from .figures import Figure
 from .frames import PEER, frame_seconds, peer_seconds, webcam_videos
 from .material import pictures_of
-from .workbench import Workbench, spectracle
+from .workbench import Workbench, command_seconds
 
 
 def run(bench: Workbench) -> Iterator[Figure]:
@@ -17,6 +16,6 @@ def run(bench: Workbench) -> Iterator[Figure]:
         for mesh in ("full", "light"):
             seconds = frame_seconds(WebcamTracker(light=mesh == "light"), images)
             yield Figure(f"{work}, {mesh} mesh", seconds, PEER, peer.frame)
-        seconds = best_of(partial(spectracle, "track", video, "-o", bench.folder / "out.csv"), 1)
+        seconds = command_seconds("track", video, "-o", bench.folder / "out.csv")
         yield Figure(f"Track {video.name}, command", seconds, f"{PEER}'s process", peer.process)
     yield Figure(f"{work}, no face", frame_seconds(WebcamTracker(), [(0 * images[0][0],)] * 20))
