@@ -55,7 +55,7 @@ def writing_video(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
         writer.release()
         # OpenCV reports no failure to write, so the file itself is the evidence.
         if not written or _declared_frames(scratch) < written or is_cut_short(scratch):
-            raise Refusal(f"{path} could not be written. Check that the disk has room.")
+            raise Refusal(f"{path.name} could not be written. Check that the disk has room.")
         if scratch != target:
             move(scratch, target)
 
