@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from .figures import Figure
 from .material import CLIP_PAIRS, headset_clip
-from .workbench import Workbench, command_seconds, launch, own_command, python_seconds
+from .workbench import Workbench, command_seconds, launch, own_command
 
 REAL_TIME_SECONDS = 4
 
 
 def run(bench: Workbench) -> Iterator[Figure]:
-    bare = "Python starting", python_seconds("", repeats=3)
-    yield from bench.each_way("`--help`", "--help", beside=bare, repeats=3)
+    yield from bench.each_way("`--help`", "--help", repeats=3)
 
     usual = headset_clip(bench.folder, CLIP_PAIRS[0])
     yield from bench.each_way("Find a mount", "mount", usual, "-o", bench.folder / "mount.json")
