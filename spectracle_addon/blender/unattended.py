@@ -14,8 +14,7 @@ from .files import object_named
 from .rig import drivers
 from .rig.binding import Rig
 from .rig.character import Character
-from .rig.mapping import Mapping
-from .rig.matching import characters_in, fit, mapping_of, unmatched
+from .rig.matching import characters_in, load_preset, mapping_of, unmatched
 from .rig.overrides import make_editable
 
 _NAMED_SHAPES = 4
@@ -25,7 +24,7 @@ def bind(
     scene: Any,
     path: Path,
     name: str | None = None,
-    preset: Mapping | None = None,
+    preset: Path | None = None,
     notify: Notify = ignore,
 ) -> Rig:
     """Make a character of the scene from `path` ready for baking."""
@@ -34,7 +33,7 @@ def bind(
     else:
         character = Character.of(object_named(name, scene, path), scene)
     make_editable(character)
-    mapping = fit(preset, character) if preset else mapping_of(character)
+    mapping = load_preset(preset, character) if preset else mapping_of(character)
     rig = Rig(character, mapping)
     if rig.blocked:
         count = drivers.mute(rig.blocked)

@@ -58,16 +58,14 @@ def run(arguments: argparse.Namespace) -> int:
     from ..blender import files, unattended
     from ..blender.baking.bake import Options
     from ..blender.baking.media import add_sound, video_in
-    from ..blender.rig.mapping import Mapping
 
     output = arguments.output
     source = options.source_from(arguments, arguments.inputs)
     files.check_scene_output(output, [arguments.rig, arguments.preset, *source.files])
-    preset = Mapping.load(arguments.preset) if arguments.preset else None
     # The rig comes first, since tracking may take minutes and a bad rig would waste them.
     scene = files.open_rig(arguments.rig, arguments.fps, tell)
     files.check_unused(output)
-    rig = unattended.bind(scene, arguments.rig, arguments.character, preset, tell)
+    rig = unattended.bind(scene, arguments.rig, arguments.character, arguments.preset, tell)
     offline = 0.0
     if arguments.lag_free:
         offline = DEFAULT_AMOUNT if source.smoothing is None else source.smoothing

@@ -19,8 +19,10 @@ from support.footage import write_video
 from spectracle_addon.assets import DEMO_FOOTAGE
 from spectracle_addon.blender.files import open_rig, save
 from spectracle_addon.blender.rig.character import has_keys
+from spectracle_addon.blender.rig.mapping import KeyLink, Mapping
 from spectracle_addon.cameras.footage import open_footage
 from spectracle_addon.cli import main
+from spectracle_addon.face.shapes import INDEX
 from spectracle_addon.formats.takes import write_take
 
 
@@ -151,6 +153,18 @@ def test_a_rig_runs_no_code(folder):
     finally:
         preferences.use_scripts_auto_execute = False
     assert not proof.exists()
+
+
+def test_a_preset_maps_a_rig_or_says_that_it_does_not_fit(folder, capsys):
+    add_face(["Gape"])
+    save(folder / "rig.blend")
+    Mapping((KeyLink("jawOpen", "Yawn"),)).save(folder / "other.json")
+    assert bake("rig.blend", "--preset", "other.json") == 2
+    assert "other.json names no key or bone of Face" in capsys.readouterr().err
+    Mapping((KeyLink("jawOpen", "Gape"),)).save(folder / "mine.json")
+    assert bake("rig.blend", "--preset", "mine.json") == 0
+    jaw = waving().weights[20, INDEX["jawOpen"]]
+    assert sliders(bpy.data.objects["Face"], 21, ["Gape"]) == pytest.approx(jaw, abs=1e-4)
 
 
 def test_loose_meshes_are_one_character(folder):

@@ -1,10 +1,10 @@
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 from support.network import LOOPBACK, PATIENCE, free_port, poll_until
+from support.programs import SPECTRACLE, needs_posix
 from support.takes import assert_same, random_take
 
 from spectracle_addon.cli import main
@@ -34,17 +34,17 @@ def test_sending_to_its_own_input_is_refused(capsys):
     assert "both the input and the output" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
-def test_ctrl_c_ends_a_live_take_and_keeps_it(tmp_path):
+@needs_posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_ends_a_live_take_and_keeps_it(tmp_path, name):
     phone, take = address("livelink"), random_take(rows=5)
-    program = "import sys; from spectracle_addon.cli import main; sys.exit(main())"
-    command = [sys.executable, "-c", program, "track", phone, "-o", tmp_path / "a.csv"]
+    command = [*SPECTRACLE, "track", phone, "-o", tmp_path / "a.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child, Sender(phone) as to:
         assert any(f"waiting: send to {LOOPBACK}" in line for line in child.stderr)
         for sample in take:
             to.send(sample)
         # It says that the sender has fallen silent only after it has taken every frame.
         assert any("reconnecting" in line for line in child.stderr)
-        child.send_signal(signal.SIGINT)
+        child.send_signal(signal.Signals[name])
         assert child.wait(PATIENCE) == 0
     np.testing.assert_allclose(read_take(tmp_path / "a.csv").weights, take.weights, atol=1e-4)

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ...face.shapes import INDEX, NAMES, opposite
@@ -77,6 +78,14 @@ def fit(preset: Mapping, character: Character) -> Mapping:
         bones=tuple(link for link in preset.bones if link.bone in bones),
         head_bone=preset.head_bone if preset.head_bone in bones else head_bone(character),
     )
+
+
+def load_preset(path: Path, character: Character) -> Mapping:
+    """Return the part of a preset file that a character has. Refuse one that fits nowhere."""
+    fitted = fit(Mapping.load(path), character)
+    if not fitted.shapes:
+        raise Refusal(f"{path} names no key or bone of {character.name}. Choose another preset.")
+    return fitted
 
 
 def characters_in(scene: Any, *, matched: bool = True) -> list[Character]:

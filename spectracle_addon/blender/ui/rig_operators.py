@@ -182,18 +182,14 @@ class SPECTRACLE_OT_load_preset(CharacterOperator, ImportHelper):  # type: ignor
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def act(self, context: Any) -> str:
-        from ..rig.mapping import Mapping
-        from ..rig.matching import fit, store
+        from ..rig.matching import load_preset, store
         from .choices import character_from
 
-        path, character = Path(self.properties.filepath), character_from(context.scene)
-        preset = Mapping.load(path)
-        fitted = fit(preset, character)
-        if not fitted.shapes:
-            raise Refusal(f"{character.name} has no key or bone that {path.name} names.")
-        store(fitted, character)
+        character = character_from(context.scene)
+        mapping = load_preset(Path(self.properties.filepath), character)
+        store(mapping, character)
         show_mapping(context.scene)
-        return f"{len(fitted.shapes)} of the preset's {len(preset.shapes)} shapes fit."
+        return f"The preset links {len(mapping.shapes)} shapes of {character.name}."
 
 
 def _look_at(head: Any, context: Any) -> None:
