@@ -5,14 +5,26 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..arrays import Floats, Image, Integers
 from .sides import AIM_UNITS
 from .views import ROWS, WIDTH
 
+SPREAD = (0.04, 0.04, 2.2)
+"""Of a map's stretch and shear, and of its shift in pixels."""
 
-def shifted(views: Image, rng: np.random.Generator) -> tuple[Image, Floats]:
-    """Return both views moved and stretched a little, and each (2, 3) map about its centre."""
-    maps = rng.normal(size=(2, 2, 3)) * [0.03, 0.03, 1.5] + np.eye(2, 3)
+
+def random_maps(sittings: Integers, rng: np.random.Generator) -> Floats:
+    """Return for each picture a (2, 3) map of each view about its centre.
+
+    Most of it is shared by a sitting. Otherwise the network would judge its aim against its
+    memory, and never notice an aim that has been wrong all along.
+    """
+    shared = rng.normal(size=(sittings.max() + 1, 2, 2, 3))[sittings]
+    return np.asarray((shared + 0.4 * rng.normal(size=shared.shape)) * SPREAD + np.eye(2, 3))
+
+
+def shifted(views: Image, maps: Floats) -> Image:
+    """Return both views moved and stretched by one picture's `random_maps`."""
     moved = np.empty_like(views)
     for rows, about_centre in zip(ROWS, maps, strict=True):
         height = rows.stop - rows.start
@@ -22,7 +34,7 @@ def shifted(views: Image, rng: np.random.Generator) -> tuple[Image, Floats]:
         cv2.warpAffine(
             views[rows], warp, (WIDTH, height), moved[rows], borderMode=cv2.BORDER_REPLICATE
         )
-    return moved, maps
+    return moved
 
 
 def shifted_aim(aim: Floats, maps: Floats) -> Floats:

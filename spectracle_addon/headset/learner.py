@@ -10,7 +10,7 @@ from ..cameras.frame import Frame
 from ..models.descent import EMPHASIS, HISTORIES, TARGETS, Descent
 from ..models.memory import histories
 from ..models.network import Network
-from .augmentation import degraded, shifted, shifted_aim, white_balanced
+from .augmentation import degraded, random_maps, shifted, shifted_aim, white_balanced
 from .model import INPUT, PARTNERS, ROLE, HeadsetModel, normalised
 from .mount import Mount
 from .reader import Reader, Views
@@ -95,12 +95,12 @@ def _lesson(views: Views, outputs: dict[int, Floats], weights: Floats) -> _Lesso
 def _batch(lessons: Sequence[_Lesson], rng: np.random.Generator) -> dict[str, Floats]:
     pictures = [picture for lesson in lessons for picture in lesson.views.values()]
     targets = np.concatenate([lesson.targets for lesson in lessons])
-    for index, row in enumerate(targets):
-        picture, maps = shifted(pictures[index], rng)
-        row[AIM] = shifted_aim(row[AIM], maps)
+    sides = np.array([side for lesson in lessons for side in lesson.views])
+    for index, maps in enumerate(random_maps(sides, rng)):
+        picture = shifted(pictures[index], maps)
+        targets[index, AIM] = shifted_aim(targets[index, AIM], maps)
         pictures[index] = degraded(white_balanced(picture, rng, grey_chance=0), rng)
     frames = np.repeat(range(len(lessons)), [len(lesson.views) for lesson in lessons])
-    sides = np.array([side for lesson in lessons for side in lesson.views])
     return {
         INPUT: normalised(pictures),
         TARGETS: targets,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from spectracle_addon.face.shapes import INDEX, NAMES
 from spectracle_addon.headset import views
-from spectracle_addon.headset.augmentation import shifted, shifted_aim
+from spectracle_addon.headset.augmentation import random_maps, shifted, shifted_aim
 from spectracle_addon.headset.mount import default_mount
 from spectracle_addon.headset.sides import AIM_UNITS, OUTPUTS, SHAPES_OF_SIDE, merged
 
@@ -30,7 +30,8 @@ def test_a_shifted_view_has_its_anchor_where_the_label_says():
     picture = np.zeros(views.SHAPE, np.uint8)
     picture[35:37, 44:46] = picture[107:109, 39:41] = 255
     aim = np.array([5, 4, 0, 0, -4, 0]) / AIM_UNITS
-    moved, maps = shifted(picture, np.random.default_rng(1))
+    (maps,) = random_maps(np.zeros(1, int), np.random.default_rng(1))
+    moved = shifted(picture, maps)
     labels = (shifted_aim(aim, maps) * AIM_UNITS).reshape(2, 3)
     for rows, label in zip(views.ROWS, labels, strict=True):
         mass = cv2.moments(moved[rows, :, 0])

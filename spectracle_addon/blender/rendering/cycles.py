@@ -1,10 +1,8 @@
 """Path-traced pictures, which share no shading code with the simulator's fast renderer."""
 
 import os
-import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from mathutils import Matrix
 from ...arrays import Floats, Image
 from ...face.part import Part
 from ...headset.mount import Camera
+from ..console import silenced
 from .heads import METRES_A_MM, add_head, link, place
 
 SENSOR_MM = 36
@@ -87,20 +86,6 @@ def render_still() -> Image:
         scene.render.filepath = str(path)
         bpy.ops.render.render(write_still=True)
         return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Hide the lines that Blender's C code prints for every frame."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-    try:
-        yield
-    finally:
-        os.dup2(kept, 1)
-        os.close(kept)
 
 
 def _set_lens(lens: Any, camera: Camera) -> None:

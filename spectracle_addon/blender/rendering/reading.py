@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...face.shapes import COUNT
 from ...face.spelling import shape_index
-from .cycles import silenced
+from ..console import silenced
 from .heads import METRES_A_MM
 
 

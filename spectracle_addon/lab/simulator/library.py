@@ -14,7 +14,7 @@ import numpy as np
 
 from ...arrays import Array, Floats, Image
 from ...formats.takes import read_take
-from ...outputs import replacing
+from ...outputs import buffering
 from ...refusal import Refusal
 from .family import Family
 from .hair import HairStyle, read_hair
@@ -79,7 +79,7 @@ def _cached(source: Path, read: Callable[[], dict[str, Any]]) -> dict[str, Array
         digest.update(Path(__file__).with_name(f"{module}.py").read_bytes())
     path = Path.home() / ".cache" / "spectracle" / f"{digest.hexdigest()[:16]}.npz"
     if not path.exists():
-        with replacing(path) as scratch:
-            np.savez(scratch, **read())
+        with buffering(path) as file:
+            np.savez(file, **read())
     with np.load(path) as arrays:
         return dict(arrays)

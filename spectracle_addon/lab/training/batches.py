@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Image
-from ...headset.augmentation import degraded, shifted, shifted_aim, white_balanced
+from ...headset.augmentation import degraded, random_maps, shifted, shifted_aim, white_balanced
 from ...headset.model import VIEWS, normalised
 from ...headset.sides import AIM, WEIGHTS, partners
 from ...models.memory import histories
@@ -24,19 +24,21 @@ def make_batch(
     pictures, rows = [], []
     run = min(FRAMES_A_CLIP, size // 2) if reads == VIEWS else 1
     twos = examples.draw(size // 2 // run, run, rng).ravel()
-    for index in (2 * int(two) + side for two in twos for side in range(2)):
+    frames = np.arange(2 * len(twos))
+    sittings = frames // (2 * run) * 2 + frames % 2
+    for index, maps in zip(
+        2 * twos.repeat(2) + frames % 2, random_maps(sittings, rng), strict=True
+    ):
         picture, targets = examples.picture(index), examples.targets[index].copy()
         if rng.random() < COVERED_SHARE:
             picture, targets = _covered(picture, rng), faceless_targets()
         elif reads == VIEWS:
-            picture, maps = shifted(picture, rng)
+            picture = shifted(picture, maps)
             targets[AIM] = shifted_aim(targets[AIM], maps)
         picture = white_balanced(picture, rng)
         pictures.append(degraded(picture, rng) if reads == VIEWS else picture)
         rows.append(targets)
     labelled = np.isfinite(np.array(rows)[:, WEIGHTS]).any(axis=1)
-    frames = np.arange(len(rows))
-    sittings = frames // (2 * run) * 2 + frames % 2
     frames[1::2] -= rng.random(len(twos)) > ALONE_SHARE
     past = histories(sittings, labelled, rng)
     return normalised(pictures, reads), partners(frames), past, np.array(rows)

@@ -21,7 +21,7 @@ from ...headset.model import VERSION, VIEWS, whole_frame
 from ...headset.mount import Camera, Mount
 from ...headset.sides import AIM, AIM_UNITS, FACE, OUTPUTS, SHAPES_OF_SIDE, WEIGHTS
 from ...headset.tracker import HeadsetTracker
-from ...outputs import replacing
+from ...outputs import buffering
 from ...refusal import Notify
 
 CLIPS_A_SHARD = 250
@@ -87,9 +87,9 @@ def load_examples(clips: Sequence[Clip], reads: str, cache: Path, notify: Notify
                 for _ in range(CYCLES_CUTS if clip.facts.get("renderer") == "cycles" else 1)
             ]
             cuts = [cut for of_clip in by_clip for cut in of_clip]
-            with replacing(path) as scratch:
+            with buffering(path) as file:
                 np.savez(
-                    scratch,
+                    file,
                     jpegs=np.concatenate([np.empty(0, np.uint8), *(jpeg for jpeg, _ in cuts)]),
                     sizes=np.array([len(jpeg) for jpeg, _ in cuts], np.int64),
                     targets=np.array([targets for _, targets in cuts]).reshape(-1, OUTPUTS),
@@ -127,7 +127,8 @@ def _cut_clip(
                     assert image is not None
                     yield kind(side, image, weights)
         return
-    # Nobody knows where a real camera points, so the shipped model aims the views.
+    # Nobody knows where a real camera points, so the shipped model aims the views. Aligning
+    # takes a pass of its own, so that a long clip's views need not wait in memory.
     cleaned = label_clip(clip, notify=notify)
     labels = dict(zip(cleaned.rows.tolist(), cleaned.labels, strict=True))
     tracker = HeadsetTracker(mount=mount_of(source_of(clip)))

@@ -9,6 +9,7 @@ import base64
 import json
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -66,9 +67,14 @@ class _Graph:
         self.nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
 
-    def take(self, source: str, shape: tuple[int, ...]) -> tuple[str, int]:
+    def split(self, source: str, sizes: list[int]) -> None:
+        """Cut the flat vector in one node: onnxruntime would copy all of it for each Slice."""
+        pieces = [f"from{start}" for start in accumulate(sizes[:-1], initial=0)]
+        self.nodes.append(helper.make_node("Split", [source, self._constant(sizes)], pieces))
+
+    def take(self, shape: tuple[int, ...]) -> tuple[str, int]:
         start, self.used = self.used, self.used + int(np.prod(shape))
-        return self.add("Reshape", self.add("Slice", source, [start], [self.used]), shape), start
+        return self.add("Reshape", f"from{start}", shape), start
 
     def serialised(
         self, inputs: dict[str, Any], outputs: dict[str, Any], facts: dict[str, Any]
@@ -100,20 +106,21 @@ def _forward(
 
     `recall` takes the traits to the memory.
     """
+    graph.split(source, net.sizes)
     planes = graph.add("Transpose", model.INPUT, perm=[0, 3, 1, 2])
     features, branches, head = [], [], []
     for rows, layers in zip(net.rows, net.branches, strict=True):
         x = graph.add("Slice", planes, [rows.start], [rows.stop], [2])
         size, steps = (rows.stop - rows.start, net.shape[1]), []
         for layer in layers:
-            x, step = _layer(graph, layer, source, x, size)
+            x, step = _layer(graph, layer, x, size)
             steps.append(step)
             size = (layer.form.size(size[0]), layer.form.size(size[1]))
         features.append(graph.add("Flatten", x))
         branches.append((steps, (layers[-1].form.outputs, *size)))
     x = graph.add("Concat", *features, axis=1)
     for layer in (*net.head, net.last):
-        x, step = _layer(graph, layer, source, x, (1, 1))
+        x, step = _layer(graph, layer, x, (1, 1))
         head.append(step)
         if net.traits and layer is net.head[0]:
             x = graph.add("Identity", x, name=model.TRAITS)
@@ -146,13 +153,9 @@ def _gathered(graph: _Graph, width: int, slope: str) -> str:
     return graph.add("Gemm", descent.HISTORIES, past, own, transA=1)
 
 
-def _layer(
-    graph: _Graph, layer: Layer, source: str, x: str, size: tuple[int, int]
-) -> tuple[str, Backward]:
+def _layer(graph: _Graph, layer: Layer, x: str, size: tuple[int, int]) -> tuple[str, Backward]:
     form, add = layer.form, graph.add
-    (weight, weight_at), (bias, bias_at) = (
-        graph.take(source, tuple(t.shape)) for t in layer.folded()
-    )
+    (weight, weight_at), (bias, bias_at) = (graph.take(tuple(t.shape)) for t in layer.folded())
     strides, pads = [form.stride] * 2, [form.padding] * 4
     if form.kernel:
         y = add("Conv", x, weight, bias, strides=strides, pads=pads)

@@ -17,7 +17,7 @@ from ...formats.recordings import Clip
 from ...headset.model import VERSION, HeadsetModel
 from ...models.descent import parameters_of
 from ...models.network import Network
-from ...outputs import check_output, replacing
+from ...outputs import buffering, check_output, replacing
 from ...refusal import Notify, Refusal, ignore
 from .batches import make_batch
 from .examples import Examples, load_examples
@@ -174,8 +174,8 @@ def _optimise(
             bar.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
             if not rank and time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 saved = [holder.state_dict() for holder in holders]
-                with replacing(checkpoint) as scratch:
-                    torch.save({"recipe": recipe, "step": step + 1, "holders": saved}, scratch)
+                with buffering(checkpoint) as file:
+                    torch.save({"recipe": recipe, "step": step + 1, "holders": saved}, file)
                 saved_at = time.monotonic()
                 if bar.disable:
                     notify(f"Step {step + 1} of {steps}: loss {mean_loss:.3f}")

@@ -129,6 +129,11 @@ class Net(nn.Module):
     def layers(self) -> list[Layer]:
         return [*(layer for branch in self.branches for layer in branch), *self.head, self.last]
 
+    @property
+    def sizes(self) -> list[int]:
+        """How much of `flat_parameters` each weight and bias takes."""
+        return [tensor.numel() for layer in self.layers for tensor in layer.folded()]
+
     def forward(self, pictures: Tensor, partners: Tensor, histories: Tensor) -> Tensor:
         """`partners` and `histories` (n, n) pick the other side's and the earlier pictures."""
         features = []
@@ -160,8 +165,7 @@ class Net(nn.Module):
 
 def from_flat_parameters(name: str, flat: Floats) -> Net:
     net = Net(name, batch_norm=False)
-    sizes = [tensor.numel() for layer in net.layers for tensor in layer.folded()]
-    net.fill(torch.from_numpy(np.array(flat)).split(sizes))  # type: ignore[no-untyped-call]
+    net.fill(torch.from_numpy(np.array(flat)).split(net.sizes))  # type: ignore[no-untyped-call]
     return net
 
 

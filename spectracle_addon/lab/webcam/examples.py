@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ...arrays import Floats, Image
 from ...face.shapes import COUNT
-from ...outputs import replacing
+from ...outputs import buffering
 from ...webcam.networks import load_mesh
 from ...webcam.observation import Observation, batch
 from ...webcam.pose import CAMERA_TO_HEAD, Fit, aim_at
@@ -113,8 +113,8 @@ def render_examples(library: Library, folder: Path, wearers: int) -> list[Path]:
             rng = np.random.default_rng([*TRAINING_SEED, seed])
             made = [studio.examples(rng) for _ in range(min(wearers, WEARERS_A_SHARD))]
             arrays: dict[str, Any] = combined([examples for examples in made if examples])
-            with replacing(path) as scratch:
-                np.savez(scratch, **arrays)
+            with buffering(path) as file:
+                np.savez(file, **arrays)
     return shards
 
 

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ...arrays import Floats
 from ...evaluation.metric import reference_offsets
 from ...face.shapes import COUNT, INDEX
-from ...outputs import replacing
+from ...outputs import buffering
 from ...webcam.canonical import VERTEX_COUNT
 from .examples import Examples
 from .network import COMPONENTS, TURN_UNIT, ExpressionNetwork
@@ -65,8 +65,8 @@ class Trainer:
 
     def save(self, path: Path) -> None:
         """Keep the weights. The optimisers' averages recover within a few steps."""
-        with replacing(path) as scratch:
-            torch.save((self.network.state_dict(), self.steps_taken), scratch)
+        with buffering(path) as file:
+            torch.save((self.network.state_dict(), self.steps_taken), file)
 
     def restore(self, path: Path) -> None:
         weights, self.steps_taken = torch.load(path, weights_only=True)

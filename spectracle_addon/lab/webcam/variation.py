@@ -1,10 +1,12 @@
 """Training batches, varied toward what the mesh network reports for real people."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from ...arrays import Floats
 from ...face.shapes import COUNT, MIRROR, REGIONS
+from ...models.memory import histories
 from ...webcam.canonical import VERTEX_COUNT, canonical_face
 from ...webcam.observation import POINT_COUNT
 from .examples import Examples
@@ -12,7 +14,8 @@ from .examples import Examples
 WEARERS = 12
 FRAMES = 12
 BATCH = WEARERS * FRAMES
-FIRST_FRAME_SHARE = 0.12
+HIDDEN_SHARE = 0.12
+SLIP_PIXELS = 2
 KEENNESS = 0.3
 BROW_KEENNESS = 2.5
 
@@ -50,7 +53,9 @@ class Variation:
             half["eyes"][:], half["mouth"][:] = half["eyes"].flip(1), half["mouth"].flip(2)
             mix = torch.eye(3) + 0.15 * torch.randn(size, 3, 3)
             for name in ("eyes", "mouth"):
-                batch[name] = (batch[name].float().view(size, -1, 3) @ mix).view_as(batch[name])
+                patches = batch[name].float()
+                batch[name] = _slipped((patches.view(size, -1, 3) @ mix).view_as(patches))
+            _hide_some(batch["mouth"])
         return batch
 
     def _swap_identities(self, batch: Batch, share: float) -> None:
@@ -75,6 +80,27 @@ class Variation:
         return mirrored
 
 
+def _slipped(patches: Tensor) -> Tensor:
+    """The mesh network places a patch a little differently on every real face."""
+    slips = torch.randint(-SLIP_PIXELS, SLIP_PIXELS + 1, (WEARERS, 2)).tolist()
+    wearers = zip(patches.split(FRAMES), slips, strict=True)  # type: ignore[no-untyped-call]
+    return torch.cat([frames.roll(slip, (-3, -2)) for frames, slip in wearers])
+
+
+def _hide_some(mouths: Tensor) -> None:
+    """Lay a fingertip over some mouths, so that not every pink blob there is a tongue."""
+    places = torch.linspace(0, 1, mouths.shape[1])
+    for row in (torch.rand(len(mouths)) < HIDDEN_SHARE).nonzero()[:, 0]:
+        (x, y), (width, height) = torch.rand(2), 0.05 + 0.2 * torch.rand(2)
+        away = ((places - x) / width) ** 2 + ((places[:, None] - y) / height) ** 2
+        skin = (
+            mouths[row].mean(dim=(0, 1))
+            * (0.7 + 0.7 * torch.rand(1))
+            * (1.1 - 0.3 * away[..., None])
+        )
+        mouths[row].lerp_(skin, (3 - 3 * away).clamp(0, 1)[..., None])
+
+
 def _exaggeration(data: Batch) -> Tensor:
     """Return (52, 1410): how much further a shape may move the mesh on a real face.
 
@@ -93,8 +119,6 @@ def _exaggeration(data: Batch) -> Tensor:
 
 def random_history(evidence: Tensor) -> Tensor:
     """Give each frame a past among its wearer's others: none, a long hold of one, or a fair mix."""
-    frames = evidence.view(-1, FRAMES, evidence.shape[1])
-    unevenness = 4 * torch.rand(len(frames), FRAMES, 1) ** 3
-    shares = (unevenness * torch.randn(len(frames), FRAMES, FRAMES)).softmax(dim=2)
-    first_frame = torch.rand(len(frames), FRAMES, 1) < FIRST_FRAME_SHARE
-    return (torch.where(first_frame, torch.eye(FRAMES), shares) @ frames).flatten(0, 1)
+    rng = np.random.default_rng(int(torch.randint(1 << 31, ())))
+    past = torch.from_numpy(histories(np.arange(BATCH) // FRAMES, np.ones(BATCH, bool), rng))
+    return (past + 0.01 * torch.eye(BATCH)) @ evidence
