@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support.footage import level, numbered
@@ -5,6 +7,8 @@ from support.takes import assert_same, random_take
 
 from spectracle_addon.capture.clips import source_of, writing_clip
 from spectracle_addon.capture.frames import open_frames
+from spectracle_addon.capture.trackers import mount_of
+from spectracle_addon.face.shapes import INDEX
 from spectracle_addon.formats.recordings import read_recordings
 from spectracle_addon.formats.takes import read_take
 from spectracle_addon.headset.mount import default_mount
@@ -33,6 +37,18 @@ def test_a_clip_reads_back_with_its_times_sides_labels_and_facts(tmp_path, lossl
     frames = list(open_frames(source_of(clip)))
     np.testing.assert_allclose([frame.time for frame in frames], TIMES)
     assert [list(map(level, frame.images)) for frame in frames] == [[0, 5], [1, 6], [2, 7]]
+
+
+def test_a_folder_stored_by_version_1_still_opens():
+    images, video = read_recordings(Path(__file__).parent / "samples" / "recordings")
+    assert [clip.name for clip in (images, video)] == ["images", "video"]
+    for clip in (images, video):
+        assert (clip.wearer, clip.facts["location"]) == ("ada", "Zürich")
+        assert read_take(clip.labels).weights[2, INDEX["jawOpen"]] == 0.75
+        assert mount_of(source_of(clip)).left.position == (76, -16, -20)
+        frames = list(open_frames(source_of(clip)))
+        np.testing.assert_allclose([frame.time for frame in frames], TIMES)
+        assert [list(map(level, frame.images)) for frame in frames] == [[0, 5], [1, 6], [2, 7]]
 
 
 def test_a_failure_leaves_no_clip(tmp_path):
