@@ -23,7 +23,8 @@ from .video import quieten
 
 STALL_SECONDS = 2.0
 """A camera that is silent for this long is connected afresh."""
-
+OPENING_SECONDS = 18
+"""FFmpeg studies a bare stream for 125 frames. Cutting that short ends the stream for good."""
 
 Pictures = Generator[tuple[Image, float | None], None, None]
 """Each picture with the camera's own time, if any. Ends, or refuses, when the camera is lost."""
@@ -102,8 +103,7 @@ def _from_device(label: str, settings: Settings, notify: Notify) -> Pictures:
 
 
 def _from_ffmpeg(url: str, name: str) -> Pictures:
-    # FFmpeg studies a bare stream for 125 frames, unless it runs out of time.
-    patience = 2500 if url.lower().startswith(("tcp:", "udp:")) else 8000
+    patience = 1000 * OPENING_SECONDS if url.lower().startswith(("tcp:", "udp:")) else 8000
     # Each further decoding thread holds one frame back.
     limits = [cv2.CAP_PROP_N_THREADS, 1, cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, patience]
     limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, int(1000 * STALL_SECONDS)]

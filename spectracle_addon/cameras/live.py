@@ -14,14 +14,14 @@ from ..face.clock import RemoteClock
 from ..face.feed import RECONNECTING, RUNNING, Feed
 from ..refusal import Notify, Refusal, ignore
 from .background import inside_blender
-from .connections import STALL_SECONDS, Connector
+from .connections import OPENING_SECONDS, STALL_SECONDS, Connector
 from .frame import Frame
 from .layout import split
 
 LOST_SECONDS = 0.4
 """How long a pair waits for one camera before it carries on with the other."""
 
-_FIRST_PICTURE_SECONDS = 15.0
+_FIRST_PICTURE_SECONDS = OPENING_SECONDS + 2
 _RETRY_SECONDS = 0.5
 
 

@@ -1,15 +1,18 @@
 import os
+import socket
 import sys
 import threading
+from contextlib import suppress
 from functools import partial
+from itertools import cycle
 
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.footage import jpeg, number_of
-from support.network import http_camera, part, poll_until
+from support.footage import jpeg, number_of, numbered, write_video
+from support.network import LOOPBACK, PATIENCE, http_camera, part, poll_until
 
 from spectracle_addon.cameras.connections import Settings, connector, wishes
 from spectracle_addon.cameras.live import LiveCameras
@@ -103,6 +106,29 @@ def test_a_url_with_a_password_goes_through_ffmpeg_and_the_password_stays_privat
         assert "secret" not in connector(address, Settings(), ignore).name
         with cameras(address) as feed:
             assert poll_until(feed).images[0].shape == (32, 64, 3)
+
+
+def test_bare_h264_over_tcp_runs_on_after_ffmpeg_has_studied_it(tmp_path):
+    content = write_video(tmp_path / "a.h264", map(numbered, range(200))).read_bytes()
+    units, stop = content.split(b"\0\0\0\1")[1:], threading.Event()
+
+    def send_once():
+        with suppress(OSError), server.accept()[0] as connection:
+            for unit in cycle(units):
+                connection.sendall(b"\0\0\0\1" + unit)
+                if stop.wait(1 / 30):
+                    return
+
+    with socket.create_server((LOOPBACK, 0)) as server:
+        server.settimeout(PATIENCE)
+        sender = threading.Thread(target=send_once)
+        sender.start()
+        try:
+            with cameras(f"tcp://{LOOPBACK}:{server.getsockname()[1]}") as feed:
+                assert poll_until(feed, lambda frame: number_of(frame.images[0]) > 140)
+        finally:
+            stop.set()
+            sender.join()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a pseudo-terminal")
