@@ -16,6 +16,7 @@ from ..face.take import Take
 from ..formats.takes import is_take, read_take
 from ..refusal import Notify, Refusal, naming
 from .comparisons import Comparison
+from .labelled import with_facts
 from .source import Source
 from .sources import Progress, load_take
 
@@ -80,8 +81,6 @@ def _pair_footage(
     notify: Notify,
     progress: Progress | None,
 ) -> Pairs:
-    from .labelled import with_facts  # It loads OpenCV, which two takes do without.
-
     source, offset = with_facts(source, comparison.truth, offset)
     # Aligned before smoothing, or the alignment would excuse the filter's lag.
     tracked = load_take(replace(source, smoothing=0), notify, progress)

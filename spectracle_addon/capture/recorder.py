@@ -9,7 +9,7 @@ from ..cameras.frame import Frame
 from ..face.feed import RUNNING, Feed
 from ..face.take import Sample, Take
 from ..refusal import Refusal
-from .clips import ClipWriter
+from .clip_writer import ClipWriter
 from .stream import Relay
 
 _LABEL_MARGIN = 0.5

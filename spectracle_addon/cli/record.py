@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 
 from ..calibration.prompts import PROMPTS, guided, protocol
-from ..capture.clips import check_name, writing_clip
+from ..capture.clip_writer import check_name, writing_clip
 from ..capture.frames import open_cameras
 from ..capture.recorder import record
 from ..capture.source import WEBCAM, Source

@@ -5,7 +5,8 @@ import pytest
 from support.footage import level, numbered
 from support.takes import assert_same, random_take
 
-from spectracle_addon.capture.clips import source_of, writing_clip
+from spectracle_addon.capture.clip_writer import writing_clip
+from spectracle_addon.capture.clips import source_of
 from spectracle_addon.capture.frames import open_frames
 from spectracle_addon.capture.trackers import mount_of
 from spectracle_addon.face.shapes import INDEX

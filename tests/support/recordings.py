@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spectracle_addon.capture.clips import writing_clip
+from spectracle_addon.capture.clip_writer import writing_clip
 from spectracle_addon.face.shapes import COUNT, INDEX
 from spectracle_addon.face.take import Take
 

@@ -11,7 +11,7 @@ from ...arrays import Image
 from ...assets import DEMO_FOOTAGE, DEMO_LABELS
 from ...cameras.video import Video
 from ...cameras.writer import writing_video
-from ...capture.clips import writing_clip
+from ...capture.clip_writer import writing_clip
 from ...face.rotation import from_angles, head_pose
 from ...face.shapes import COUNT
 from ...face.take import Take

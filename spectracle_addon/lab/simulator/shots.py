@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats, Image
-from ...capture.clips import writing_clip
+from ...capture.clip_writer import writing_clip
 from ...face.take import Take
 from ...headset.mount import Mount
 from .expressions import sitting

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...calibration.cleaning import SETTLING_FRAMES, Cleaned
-from ...capture.clips import source_of, writing_clip
+from ...capture.clip_writer import writing_clip
+from ...capture.clips import source_of
 from ...capture.frames import open_frames
 from ...capture.labelled import label_clip, title
 from ...capture.source import HEADSET, Source

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats, Image
-from ...capture.clips import writing_clip
+from ...capture.clip_writer import writing_clip
 from ...face.rotation import from_matrix, head_pose
 from ...face.take import Take
 from ...formats.takes import read_take
