@@ -1,8 +1,9 @@
 """What the benchmarks need Blender to do. Each of these replaces the open file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from .. import assets
 from ..face.shapes import NAMES
 from ..face.take import Take
 from . import registration
-from .console import silenced
 from .files import open_rig
 from .live.actions import start_capture
 from .live.session import Session
@@ -41,19 +41,17 @@ def insert_one_by_one(take: Take, rig: Rig, curves: int) -> None:
 @contextmanager
 def bake_button(file: Path, fps: float) -> Iterator[Callable[[], object]]:
     """Yield the panel's Bake operator, set to key this file onto the head."""
-    operators: Any = bpy.ops
-    with _panel(fps, source="FILE", file=str(file)), silenced():
-        yield operators.spectracle.bake
+    with _panel(fps, source="FILE", file=str(file)):
+        yield partial(_operate, "bake")
 
 
 @contextmanager
 def take_menus(take: Path, output: Path, fps: float) -> Iterator[dict[str, Callable[[], object]]]:
     """Yield the operators of File > Import and File > Export, in the order in which to run them."""
-    operators: Any = bpy.ops
-    with _panel(fps), silenced():
+    with _panel(fps):
         yield {
-            "Import": partial(operators.spectracle.import_take, filepath=str(take)),
-            "Export": partial(operators.spectracle.export_take, filepath=str(output)),
+            "Import": partial(_operate, "import_take", filepath=str(take)),
+            "Export": partial(_operate, "export_take", filepath=str(output)),
         }
 
 
@@ -80,6 +78,12 @@ def _panel(fps: float, **settings: Any) -> Iterator[Any]:
         finally:
             for activity in now.activities:
                 activity.abandon()
+
+
+def _operate(name: str, **properties: str) -> None:
+    operators: Any = bpy.ops
+    with redirect_stdout(StringIO()):  # With no window, an operator prints its report.
+        getattr(operators.spectracle, name)(**properties)
 
 
 def _add_skeleton(scene: Any, head: Any) -> Any:
