@@ -1,9 +1,15 @@
 import errno
 import os
+import re
 import sys
 
 import pytest
+from support.footage import numbered, write_images, write_video
+from support.programs import contents
+from support.takes import random_take
 
+from spectracle_addon.cli import main
+from spectracle_addon.formats.takes import write_take
 from spectracle_addon.outputs import check_output, replacing
 from spectracle_addon.refusal import Refusal
 
@@ -49,3 +55,33 @@ def test_a_private_file_stays_private(tmp_path):
     with replacing(path) as scratch:
         scratch.write_text("new")
     assert (path.read_text(), path.stat().st_mode) == ("new", mode)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "track frames -o frames/timestamps.txt",
+        "track ada/a.mp4 -o take.csv --preview ada/a.mp4",
+        "convert ada/a.csv -o ada/../ada/a.csv",
+        "bake ada/a.csv --preset preset.glb -o preset.glb",
+        "calibrate ada/a.mp4 --labels ada/a.csv -o ada/a.pts",
+        "calibrate ada/a.mp4 --labels ada/a.csv -o ada/a.json",
+        "calibrate frames --labels ada/a.csv -o frames/1.png",
+        "mount ada/a.mp4 -o ada/a.json",
+        "evaluate ada/a.csv ada/a.mp4 --report ada/a.csv",
+        "train ada -o ada/a.csv",
+    ],
+)
+def test_no_command_writes_over_what_it_reads(tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    write_take(random_take(rows=2), tmp_path / "ada/a.csv")
+    write_video(tmp_path / "ada/a.mp4", map(numbered, range(2)))
+    write_images(tmp_path / "frames", ["0.png", "1.png"])
+    for name in ("ada/a.pts", "frames/timestamps.txt"):
+        (tmp_path / name).write_text("0\n40\n")
+    for name in ("ada/a.json", "preset.glb"):
+        (tmp_path / name).write_text('{"camera": "headset"}')
+    before = contents(tmp_path)
+    assert main(command.split()) == 2
+    assert re.search(r"also an input|\.onnx", capsys.readouterr().err)
+    assert contents(tmp_path) == before
