@@ -6,11 +6,12 @@ import numpy as np
 
 from ..arrays import Floats
 
-_MOST_DECIMALS = 15
+_MOST_DECIMALS = 14
+"""So that a cell's digits are a whole number that a float holds exactly."""
 
 
 def cut_out(lines: Sequence[str], delimiter: str, columns: range) -> tuple[list[str], Floats]:
-    """Return the lines without these columns, and the columns' values (n, columns) as float32.
+    """Return the lines without these columns, and the columns' values (n, columns).
 
     Raises ValueError unless each cell has one digit, a point, as many decimals as the first, and
     a delimiter after it.
@@ -30,6 +31,6 @@ def cut_out(lines: Sequence[str], delimiter: str, columns: range) -> tuple[list[
     # A delimiter within quotes would have been counted as a column's end.
     if (digits.max(axis=0) > most - least).any() or '"' in "".join(rest):
         raise ValueError("written otherwise")
-    places = np.array([10**decimals, 0, *10.0 ** np.arange(decimals)[::-1], 0], np.float32)
-    values = digits.reshape(-1, len(places)).astype(np.float32) @ places / places[0]
+    places = np.array([10**decimals, 0, *10.0 ** np.arange(decimals)[::-1], 0])
+    values = digits.reshape(-1, len(places)).astype(float) @ places / places[0]
     return rest, values.reshape(len(lines), -1)

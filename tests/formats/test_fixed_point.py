@@ -8,14 +8,14 @@ from spectracle_addon.formats.fixed_point import cut_out
 
 @given(
     rows=st.lists(st.lists(st.floats(0, 9), min_size=4, max_size=4), min_size=1, max_size=5),
-    decimals=st.integers(1, 15),
+    decimals=st.integers(1, 14),
     start=st.integers(0, 1),
 )
 def test_the_values_are_those_that_python_reads(rows, decimals, start):
     cells = [[f"{abs(value):.{decimals}f}" for value in row] for row in rows]
     rest, values = cut_out([";".join(row) for row in cells], ";", range(start, 3))
     assert rest == [";".join(row[:start] + row[3:]) for row in cells]
-    np.testing.assert_allclose(values, np.array(cells, float)[:, start:3], rtol=5e-7)
+    np.testing.assert_array_equal(values, np.array(cells, float)[:, start:3])
 
 
 @pytest.mark.parametrize(
