@@ -22,21 +22,21 @@ from spectracle_addon.lab.simulator.shots import still_frames
 from spectracle_addon.lab.webcam.agreement import main_correlations
 from spectracle_addon.lab.webcam.headset_checks import calibrated_weights, real_skin, taught_labels
 
-WEARERS = 1
+EVERY_WEARER = 3
 STRIDE = 4
 
 
 def teacher(paths: Sequence[Path]) -> None:
     data, rendered = paths
     calibrations = (clip for clip in test_clips(data) if clip[1] == "calibration")
-    for wearer, _, shot in islice(calibrations, WEARERS):
+    for wearer, _, shot in islice(calibrations, 0, None, EVERY_WEARER):
         teaching, testing = (
             list(open_footage([rendered / wearer / f"{name}.mp4"], pair=True))
             for name in ("calibration", "indoors")
         )
         truth, taught = read_take(rendered / wearer / "indoors.csv").weights, taught_labels(shot)
         before, with_truth, with_webcam = (
-            mean_error(truth, calibrated_weights(teaching, labels, testing))
+            mean_error(truth, calibrated_weights(teaching, labels, testing, labels is taught))
             for labels in (None, shot.take.weights, taught)
         )
         print(
@@ -51,7 +51,7 @@ def skin(videos: Sequence[Path]) -> None:
         frames, rows = zip(*real_skin(video, STRIDE), strict=True)
         weights, half = np.array(rows), len(frames) // 2
         for stage, labels in (("before", None), ("after", weights[:half])):
-            tracked = calibrated_weights(frames[:half], labels, frames[half:])
+            tracked = calibrated_weights(frames[:half], labels, frames[half:], by_webcam=True)
             r = main_correlations(still_frames(weights[half:]), still_frames(tracked))
             print(
                 f"{video.name}, second half, {stage} calibrating on the first: "

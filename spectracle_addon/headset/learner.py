@@ -21,7 +21,9 @@ STEPS = 240
 FRAMES = 8
 """Frames a step."""
 REST = 0.03
-RATE = 1.5e-4
+MISAIM = 0.75
+"""How far the views are shifted, relative to training."""
+RATE = 1e-4
 # The paper mixes in general data so that the network forgets nothing. No pictures ship here.
 # Going only part of the way from the base weights to the tuned ones measures as well.
 SHARE_OF_CHANGE = 0.8
@@ -96,7 +98,7 @@ def _batch(lessons: Sequence[_Lesson], rng: np.random.Generator) -> dict[str, Fl
     pictures = [picture for lesson in lessons for picture in lesson.views.values()]
     targets = np.concatenate([lesson.targets for lesson in lessons])
     sides = np.array([side for lesson in lessons for side in lesson.views])
-    for index, maps in enumerate(random_maps(sides, rng)):
+    for index, maps in enumerate(random_maps(sides, rng, MISAIM)):
         picture = shifted(pictures[index], maps)
         targets[index, AIM] = shifted_aim(targets[index, AIM], maps)
         pictures[index] = degraded(white_balanced(picture, rng, grey_chance=0), rng)

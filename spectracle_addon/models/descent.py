@@ -12,6 +12,10 @@ from .network import Network
 
 PARAMETERS, GRADIENT = "parameters", "gradient"
 TARGETS, EMPHASIS, HISTORIES = "targets", "emphasis", "histories"
+DENSE = "dense"
+"""The fact that says where the dense layers begin in the flat vector."""
+# They hold what is known of faces that the wearer did not pull, and a full rate makes them forget.
+DENSE_SHARE = 0.15
 MOMENTUM, MEMORY = 0.9, 0.99
 MAX_THREADS = 4
 
@@ -53,6 +57,7 @@ class Descent:
         np.divide(self._mean, change, out=change)
         unbiased = (1 - MOMENTUM) / (1 - MOMENTUM**self._steps)
         change *= rate * unbiased / ((1 - MEMORY) / (1 - MEMORY**self._steps)) ** 0.5
+        change[self._network.facts.get(DENSE, len(change)) :] *= DENSE_SHARE
         self.parameters -= change
 
     def model(self, share: float = 1) -> bytes:

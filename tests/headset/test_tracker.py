@@ -72,8 +72,9 @@ def test_a_covered_lens_gives_no_weights(level):
     assert np.isnan(weights_of(Frame(0, (blank, blank)))).all()
 
 
-def test_an_empty_room_gives_no_weights():
-    shot = plain_shot([{}] * 8, seed=3)
+@pytest.mark.parametrize("seed", range(2, 9))
+def test_an_empty_room_gives_no_weights(seed):
+    shot = plain_shot([{}] * 8, seed=seed)
     far_away = seated(default_mount(), np.tile([0, -3000, 0], (2, 1)), np.zeros((2, 3)))
     tracker = HeadsetTracker()
     frames = frames_of(replace(shot, mount=far_away))
@@ -106,10 +107,12 @@ def test_a_held_expression_does_not_fade_into_the_memory(open_jaw):
 
 
 def test_the_next_wearer_starts_afresh(open_jaw):
-    tracker, dark = HeadsetTracker(), (np.zeros((320, 320, 3), np.uint8),) * 2
-    for frame in frames_of(plain_shot([{"browInnerUp": 1, "mouthSmile": 1}] * 4, seed=1)):
-        tracker.track(frame)
-    for time in range(1, 9):
-        tracker.track(Frame(time, dark))
-    again = tracker.track(replace(open_jaw, time=9)).weights
-    assert again == pytest.approx(weights_of(open_jaw), abs=0.02)
+    dark = (np.zeros((320, 320, 3), np.uint8),) * 2
+    other = frames_of(plain_shot([{"browInnerUp": 1, "mouthSmile": 1}] * 4, seed=1))
+    gap = [Frame(time, dark) for time in range(1, 9)]
+
+    def after(frames):
+        *_, last = map(HeadsetTracker().track, [*frames, *gap, replace(open_jaw, time=9)])
+        return last.weights
+
+    assert after(other) == pytest.approx(after([]), abs=1e-4)

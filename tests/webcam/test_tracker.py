@@ -36,24 +36,15 @@ def test_a_wink_closes_fully_and_stays_on_its_side(side, light):
         {"browInnerUp": 1, "browOuterUp": 1},
         {"cheekPuff": 1},
         {"eyeWideLeft": 1, "eyeWideRight": 1},
+        {"jawForward": 1},
+        {"tongueOut": 1, "jawOpen": 0.4},
+        {"noseSneerLeft": 1, "noseSneerRight": 1, "mouthUpperUp": 0.6, "browDown": 0.4},
     ],
     ids=lambda shapes: next(iter(shapes)),
 )
 def test_a_shape_is_read(shapes):
     column = INDEX[next(iter(shapes))]
     assert after_rest(portrait(shapes))[column] > 0.3
-
-
-@pytest.mark.parametrize(
-    "shapes",
-    [
-        {"tongueOut": 1, "jawOpen": 0.4},
-        {"noseSneerLeft": 1, "noseSneerRight": 1, "mouthUpperUp": 0.6, "browDown": 0.4},
-    ],
-    ids=["tongue", "sneer"],
-)
-def test_a_shape_that_the_model_reads_weakly_still_moves(shapes):
-    assert after_rest(portrait(shapes))[INDEX[next(iter(shapes))]] > 0.15
 
 
 def test_a_resting_face_stays_at_rest_as_the_head_turns():

@@ -46,6 +46,8 @@ RARE: tuple[dict[str, float], ...] = (
     {"tongueOut": 1, "jawOpen": 0.7},
     {"cheekPuff": 1},
     {"jawForward": 1},
+    {"jawForward": 1},
+    {"jawForward": 1, "jawOpen": 0.2},
     {"jawLeft": 1},
     {"jawLeft": 1, "jawOpen": 0.6},
     {"noseSneer": 1},
@@ -53,7 +55,7 @@ RARE: tuple[dict[str, float], ...] = (
     {"eyeWide": 1},
 )
 """Faces that need more examples than a general sampler gives them."""
-RARE_SHARE = 0.11
+RARE_SHARE = 0.13
 # Shapes that cannot both be active; the weaker gives way.
 _OPPOSED = [("jawLeft", "jawRight"), ("mouthLeft", "mouthRight")] + [
     (f"eye{first}{side}", f"eye{second}{side}")

@@ -15,6 +15,7 @@ from ...arrays import Floats
 from ...face.part import Part
 from ...face.shapes import COUNT, INDEX, MIRROR, NAMES
 from .family import Family
+from .meshes import ramp
 from .wearer import Wearer
 
 VARIED_SHARE = 0.8
@@ -45,10 +46,6 @@ def diversified(wearer: Wearer, families: Sequence[Family], rng: np.random.Gener
     build, lips = _symmetric(rng, len(FACE_BUMPS[1])), _symmetric(rng, len(LIP_BUMPS[1]))
     manner = _manner(rng) * np.float32(MANNER * boldness)
     bite = rng.normal((0, 1, 0), (0, 1.2, 1.3)).clip((0, -0.5, -3), (0, 4, 3))
-    # In speech a tongue lies in full view just behind the teeth, and that is not tongueOut.
-    tongue_in_view = np.float32(max(rng.uniform(-0.3, 0.45), 0))
-    # Both families' tongues barely pass the lips, and a real one can go much further.
-    tongue_reach = np.float32(max(rng.uniform(0.6, 1.45), 1))
 
     def changed(part: Part) -> Part:
         bumps = _bumps(part.rest, *FACE_BUMPS)
@@ -61,14 +58,29 @@ def diversified(wearer: Wearer, families: Sequence[Family], rng: np.random.Gener
             # (52, 3, 3, vertices): a matrix for each shape, which varies smoothly over the face.
             bend = np.tensordot(manner, bumps, (1, 1))
             shapes = shapes + np.einsum("sijv,svj->svi", bend, shapes)
-            if part.name in _IN_MOUTH:
-                shapes[INDEX["jawOpen"]] += tongue_in_view * shapes[INDEX["tongueOut"]]
-                shapes[INDEX["mouthClose"]] -= tongue_in_view * shapes[INDEX["tongueOut"]]
-                shapes[INDEX["tongueOut"]] *= tongue_reach
         tint = tint.clip(0, max(part.tint.max(), 1)).astype(np.float32)
-        return replace(part, rest=rest.astype(np.float32), tint=tint, shapes=shapes)
+        part = replace(part, rest=rest.astype(np.float32), tint=tint, shapes=shapes)
+        return _with_bolder_tongue(part, rng) if part.name == _IN_MOUTH[1] else part
 
     return replace(wearer, parts=[changed(part) for part in (skin, *others)])
+
+
+def _with_bolder_tongue(flesh: Part, rng: np.random.Generator) -> Part:
+    """A real speaker's tongue lies high and well lit just behind the teeth, which is no tongueOut.
+
+    And it can go much further out than either family's.
+    """
+    assert flesh.shapes is not None
+    shapes, out = flesh.shapes.copy(), flesh.shapes[INDEX["tongueOut"]]
+    travel = np.linalg.norm(out, axis=1, keepdims=True)
+    tongue = ramp(travel, 0, 0.3 * travel.max())
+    forward, lag = np.maximum(rng.uniform(-0.2, (0.5, 0.45)), 0)
+    in_view = forward * out - lag * tongue * shapes[INDEX["jawOpen"]]
+    shapes[INDEX["jawOpen"]] += in_view
+    shapes[INDEX["mouthClose"]] -= in_view
+    shapes[INDEX["tongueOut"]] *= max(rng.uniform(0.6, 1.45), 1)
+    tint = flesh.tint * (1 + tongue * max(rng.uniform(-1.5, 4), 0))
+    return replace(flesh, shapes=shapes, tint=tint.astype(np.float32))
 
 
 def _bumps(points: Floats, columns: Sequence[int], rows: Sequence[int], width: float) -> Floats:
@@ -83,7 +95,7 @@ def _bumps(points: Floats, columns: Sequence[int], rows: Sequence[int], width: f
 def _symmetric(rng: np.random.Generator, rows: int) -> Floats:
     """Return a vector for each bump of four columns, mirrored between the sides."""
     half = rng.normal(size=(2, rows, 3))
-    return np.concatenate([half, half[::-1] * _FLIP]).reshape(-1, 3)
+    return np.asarray(np.concatenate([half, half[::-1] * _FLIP]).reshape(-1, 3))
 
 
 def _manner(rng: np.random.Generator) -> Floats:

@@ -1,17 +1,21 @@
 """Augmented batches. Each depends on its number alone, so a resumed run ends the same."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from ...arrays import Floats, Image
 from ...headset.augmentation import degraded, random_maps, shifted, shifted_aim, white_balanced
 from ...headset.model import VIEWS, normalised
-from ...headset.sides import AIM, WEIGHTS, partners
+from ...headset.sides import AIM, FACE, WEIGHTS, partners
 from ...models.memory import histories
+from ..simulator.worlds import invented_world
 from .examples import Examples, faceless_targets
 
 FRAMES_A_CLIP = 6
-COVERED_SHARE = 0.015
+COVERED_SHARE, ROOM_SHARE = 0.015, 0.04
+ROOMS = 300
 # Some sides are left without their partner, so that one camera alone still works.
 ALONE_SHARE = 0.1
 
@@ -30,8 +34,9 @@ def make_batch(
         2 * twos.repeat(2) + frames % 2, random_maps(sittings, rng), strict=True
     ):
         picture, targets = examples.picture(index), examples.targets[index].copy()
-        if rng.random() < COVERED_SHARE:
-            picture, targets = _covered(picture, rng), faceless_targets()
+        if (chance := rng.random()) < COVERED_SHARE + ROOM_SHARE:
+            empty_view = _covered if chance < COVERED_SHARE else _room
+            picture, targets = empty_view(picture, rng), faceless_targets()
         elif reads == VIEWS:
             picture = shifted(picture, maps)
             targets[AIM] = shifted_aim(targets[AIM], maps)
@@ -41,6 +46,10 @@ def make_batch(
     labelled = np.isfinite(np.array(rows)[:, WEIGHTS]).any(axis=1)
     frames[1::2] -= rng.random(len(twos)) > ALONE_SHARE
     past = histories(sittings, labelled, rng)
+    # An empty room must be known for what it is, and not by being unlike the memory.
+    empty = np.flatnonzero((np.array(rows)[:, FACE] == 0) & (rng.random(len(rows)) < 0.75))
+    past[empty] = 0
+    past[empty, empty] = rng.random(len(empty)) < 0.5
     return normalised(pictures, reads), partners(frames), past, np.array(rows)
 
 
@@ -49,3 +58,22 @@ def _covered(picture: Image, rng: np.random.Generator) -> Image:
     blobs = cv2.resize(picture, rng.integers(1, 4, 2).tolist(), interpolation=cv2.INTER_AREA)
     dimmed = cv2.convertScaleAbs(blobs, alpha=float(rng.choice([0, 0.1, 0.5, 1, 2])))
     return cv2.resize(dimmed, picture.shape[1::-1])
+
+
+def _room(picture: Image, rng: np.random.Generator) -> Image:
+    """Return what glasses see on a table. Without these, re-aiming finds faces in clutter."""
+    room = _panorama(int(rng.integers(ROOMS)))
+    centre = np.array(picture.shape[1::-1]) / 2
+    warp: Floats = cv2.getRotationMatrix2D(
+        centre.tolist(), rng.uniform(0, 360), rng.uniform(0.4, 1.6)
+    )
+    warp[:, 2] += rng.uniform(0, room.shape[1::-1])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    seen = cv2.warpAffine(room, warp, picture.shape[1::-1], None, flags, cv2.BORDER_REFLECT)
+    return cv2.convertScaleAbs(seen, alpha=rng.uniform(0.6, 1.6))
+
+
+@cache
+def _panorama(number: int) -> Image:
+    light = invented_world(np.random.default_rng([0, 0, 0, number])).panorama
+    return cv2.convertScaleAbs(cv2.GaussianBlur(np.sqrt(light), (3, 3), 0.7), alpha=255)

@@ -6,36 +6,36 @@ Both graphs cut their weights from one flat vector.
 """
 
 import base64
-import json
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import numpy_helper
 
+from ...arrays import Floats
 from ...headset import model
 from ...headset.sides import ACROSS, OUTPUTS, WEIGHTS
 from ...models import descent
-from ...models.network import FACTS_KEY
 from . import losses
+from .graph import Graph
 from .networks import SMALL, Layer, Net
+from .quantised import Steps, add_rounded, measure_steps
 
-OPSET, IR_VERSION = 17, 8
-_MATRIX = ["pictures", "pictures"]
+_MATRIX: list[object] = ["pictures", "pictures"]
 Backward = Callable[[str], str]
 """Adds the nodes that take the gradient at a layer's output to its input."""
 
 
-def export(net: Net, origin: Mapping[str, Any]) -> bytes:
+def export(net: Net, origin: Mapping[str, Any], pictures: Floats | None = None) -> bytes:
+    """Given typical `pictures` to set its ranges by, the small network runs in 8 bits."""
+    steps = measure_steps(net, pictures) if pictures is not None and net.name == SMALL else None
     flat = net.flat_parameters()
-    graph = _Graph()
+    graph = Graph()
     graph.constants.append(numpy_helper.from_array(flat, "stored"))
     graph.add("Identity", "stored", name=descent.PARAMETERS)
-    graph.add(
-        "Identity", _forward(graph, net, "stored", lambda _: model.MEMORY)[0], name=model.OUTPUT
-    )
+    result, _ = _forward(graph, net, "stored", lambda _: model.MEMORY, steps)
+    graph.add("Identity", result, name=model.OUTPUT)
     inputs = {model.INPUT: ["pictures", *net.shape]}
     outputs = {model.OUTPUT: ["pictures", OUTPUTS], descent.PARAMETERS: [len(flat)]}
     facts: dict[str, Any] = {
@@ -47,64 +47,17 @@ def export(net: Net, origin: Mapping[str, Any]) -> bytes:
     if net.name == SMALL:
         inputs |= {model.PARTNERS: _MATRIX, model.MEMORY: ["pictures", net.traits]}
         outputs[model.TRAITS], facts[model.TRAITS] = ["pictures", net.traits], net.traits
+        facts[descent.DENSE] = sum(net.sizes[: 2 * sum(map(len, net.branches))])
         facts[descent.GRADIENT] = base64.b64encode(_gradient_graph(net, len(flat))).decode()
     return graph.serialised(inputs, outputs, {**facts, "origin": dict(origin)})
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-        self.used = 0
-        """How much of the flat vector the layers so far have taken."""
-        self.gradients: dict[int, str] = {}
-        """Flat gradients, by their place in that vector."""
-
-    def add(self, kind: str, *inputs: object, name: str = "", **attributes: Any) -> str:
-        """Add a node, and return its output. An input that is no name becomes a constant."""
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        name = name or f"{kind}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [name], **attributes))
-        return name
-
-    def split(self, source: str, sizes: list[int]) -> None:
-        """Cut the flat vector in one node: onnxruntime would copy all of it for each Slice."""
-        pieces = [f"from{start}" for start in accumulate(sizes[:-1], initial=0)]
-        self.nodes.append(helper.make_node("Split", [source, self._constant(sizes)], pieces))
-
-    def take(self, shape: tuple[int, ...]) -> tuple[str, int]:
-        start, self.used = self.used, self.used + int(np.prod(shape))
-        return self.add("Reshape", f"from{start}", shape), start
-
-    def serialised(
-        self, inputs: dict[str, Any], outputs: dict[str, Any], facts: dict[str, Any]
-    ) -> bytes:
-        given, returned = (
-            [
-                helper.make_tensor_value_info(n, TensorProto.FLOAT, shape)
-                for n, shape in ends.items()
-            ]
-            for ends in (inputs, outputs)
-        )
-        graph = helper.make_graph(self.nodes, "spectracle", given, returned, self.constants)
-        opsets = [helper.make_opsetid("", OPSET)]
-        built = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-        helper.set_model_props(built, {FACTS_KEY: json.dumps(facts)})
-        return bytes(built.SerializeToString())
-
-    def _constant(self, value: object) -> str:
-        array = np.asarray(value)
-        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
-
-
 def _forward(
-    graph: _Graph, net: Net, source: str, recall: Callable[[str], str]
+    graph: Graph, net: Net, source: str, recall: Callable[[str], str], rounding: Steps | None = None
 ) -> tuple[str, Callable[[str], None]]:
     """Add the network. Return its output, and a function that adds the backward pass.
 
-    `recall` takes the traits to the memory.
+    `recall` takes the traits to the memory. With `rounding` there is no backward pass.
     """
     graph.split(source, net.sizes)
     planes = graph.add("Transpose", model.INPUT, perm=[0, 3, 1, 2])
@@ -112,10 +65,11 @@ def _forward(
     for rows, layers in zip(net.rows, net.branches, strict=True):
         x = graph.add("Slice", planes, [rows.start], [rows.stop], [2])
         size, steps = (rows.stop - rows.start, net.shape[1]), []
-        for layer in layers:
+        for layer in layers[:1] if rounding else layers:
             x, step = _layer(graph, layer, x, size)
             steps.append(step)
             size = (layer.form.size(size[0]), layer.form.size(size[1]))
+        x = add_rounded(graph, x, layers, rounding) if rounding else x
         features.append(graph.add("Flatten", x))
         branches.append((steps, (layers[-1].form.outputs, *size)))
     x = graph.add("Concat", *features, axis=1)
@@ -143,7 +97,7 @@ def _forward(
     return x, backward
 
 
-def _gathered(graph: _Graph, width: int, slope: str) -> str:
+def _gathered(graph: Graph, width: int, slope: str) -> str:
     """Return the gradient at the traits, from their use by their own row and by others."""
     own, partner, past = (
         graph.add("Slice", slope, [start], [start + width], [1])
@@ -153,7 +107,7 @@ def _gathered(graph: _Graph, width: int, slope: str) -> str:
     return graph.add("Gemm", descent.HISTORIES, past, own, transA=1)
 
 
-def _layer(graph: _Graph, layer: Layer, x: str, size: tuple[int, int]) -> tuple[str, Backward]:
+def _layer(graph: Graph, layer: Layer, x: str, size: tuple[int, int]) -> tuple[str, Backward]:
     form, add = layer.form, graph.add
     (weight, weight_at), (bias, bias_at) = (graph.take(tuple(t.shape)) for t in layer.folded())
     strides, pads = [form.stride] * 2, [form.padding] * 4
@@ -197,7 +151,7 @@ def _gradient_graph(net: Net, count: int) -> bytes:
     A target's emphasis takes the place of whether it is known. The face and the aim are held to
     their targets by a squared error.
     """
-    graph = _Graph()
+    graph = Graph()
     add = graph.add
     outputs, backward = _forward(
         graph, net, descent.PARAMETERS, partial(add, "MatMul", descent.HISTORIES)

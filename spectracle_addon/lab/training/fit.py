@@ -26,6 +26,7 @@ from .losses import total_loss
 from .networks import SMALL, VGG19, Net, from_flat_parameters, pretrained_vgg19
 
 CHECKPOINT_SECONDS = 60
+TYPICAL_PICTURES = 384
 WARM_STEPS = 100
 DECAY_SHARE = 0.6
 
@@ -73,8 +74,9 @@ def fit(
             "epochs": settings.epochs,
             "rendered": all(clip.facts.get("rendered") is True for clip in clips),
         }
+        typical, *_ = make_batch(examples, net.reads, 0, TYPICAL_PICTURES, settings.seed)
         with replacing(output) as scratch:
-            scratch.write_bytes(export(net.cpu().eval(), origin))
+            scratch.write_bytes(export(net.cpu().eval(), origin, typical))
         shutil.rmtree(work, ignore_errors=True)
     if ranks > 1:
         distributed.destroy_process_group()

@@ -25,7 +25,7 @@ RAISED_MM = 6
 LOWERED_MM = 5
 USUAL_SHARE = 0.6
 """How much of a performer's mean brow height counts as build, the rest being expression."""
-MEASURED_SHARE = 0.5
+MEASURED_SHARE = 0.3
 """Rendered brows have little contrast and no wrinkles, so the network learns to read them timidly.
 This much of each brow weight comes from the brow's measured height instead."""
 SHUT_MM, PARTED_MM = 1.0, 2.5
@@ -37,12 +37,12 @@ PARTING_MM = 1.0
 CURVES = {
     "eyeBlinkLeft": (1, 0.5, 1),
     "eyeBlinkRight": (1, 0.5, 1),
-    "cheekPuff": (0, 0.25, 2),
-    "tongueOut": (0, 0.25, 2),
+    "cheekPuff": (0, 0.28, 2.2),
+    "tongueOut": (0, 0.28, 2.2),
 }
 """A slope, a knee, and the slope added past it. The network hedges, but a blink must close, and a
 doubtful tongue must stay in."""
-PIXEL_SHARE = 0.6
+PIXEL_SHARE = 0.8
 """How much of a weight comes from the reasoner that sees pixels."""
 
 BROWS = list(REGIONS["brow"])

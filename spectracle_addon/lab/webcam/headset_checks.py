@@ -8,14 +8,16 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Image
-from ...calibration.procedure import MAX_TUNED
+from ...calibration.procedure import calibrate_frames
 from ...cameras.footage import open_footage
 from ...cameras.frame import Frame
 from ...face.part import Part, triangulate
-from ...face.shapes import COUNT
 from ...face.take import Take
 from ...headset.learner import HeadsetLearner
+from ...headset.model import ROLE
 from ...headset.mount import default_mount
+from ...headset.tracker import HeadsetTracker
+from ...models.network import Network
 from ...webcam.canonical import VERTEX_COUNT, canonical_face
 from ...webcam.pose import Lens
 from ...webcam.surface import solid
@@ -66,18 +68,12 @@ def through_headset(image: Image, landmarks: Floats) -> tuple[Image, ...]:
 
 
 def calibrated_weights(
-    teaching: Sequence[Frame], labels: Floats | None, testing: Sequence[Frame]
+    teaching: Sequence[Frame], labels: Floats | None, testing: Sequence[Frame], by_webcam: bool
 ) -> Floats:
     """Return the headset's weights for `testing`, after tuning on `teaching` if it has labels."""
-    learner = HeadsetLearner()
-    models = learner.models
-    seen = {
-        row: views for row, f in enumerate(teaching[:MAX_TUNED]) if (views := learner.observe(f))
-    }
+    network = None
     if labels is not None:
-        models = learner.tune(list(seen.values()), labels[list(seen)], lambda _: None)
-    unknown = np.full(COUNT, np.nan)
-    observed = map(learner.observe, testing)
-    return np.array(
-        [learner.predict(models, [views])[0] if views else unknown for views in observed]
-    )
+        take = Take(np.array([frame.time for frame in teaching]), labels)
+        outcome = calibrate_frames(teaching, HeadsetLearner(), take, by_webcam=by_webcam, offset=0)
+        network = Network(outcome.models[ROLE])
+    return Take.from_samples(map(HeadsetTracker(network).track, testing)).weights

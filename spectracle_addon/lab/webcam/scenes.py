@@ -16,6 +16,9 @@ from ..simulator.library import Library
 from ..simulator.meshes import grid_faces, joined, sphere, unit
 from ..simulator.wearer import Wearer, random_wearer
 
+SHARP_SHARE = 0.3
+"""Most performers sit close to a decent camera, and only a sharp picture teaches precision."""
+
 
 def frontal_camera(rotation: Floats, position: Floats, focal: float) -> Pinhole:
     """Return, in head axes, the camera that sees a head with this pose.
@@ -71,6 +74,8 @@ def with_glasses(wearer: Wearer, rng: np.random.Generator, headset: bool = False
 
 def degraded(image: Image, rng: np.random.Generator) -> Image:
     """Return a picture as a cheaper or further camera would take it, at the same size."""
+    if rng.random() < SHARP_SHARE:
+        return image
     size = image.shape[1::-1]
     scale = min(rng.uniform(0.25, 1.1), 0.8)
     image = cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA if scale < 0.45 else 1)

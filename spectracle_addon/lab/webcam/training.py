@@ -24,8 +24,8 @@ DEPTH_WEIGHT = 0.5
 SEEN_SWAP_SHARE = 0.25
 UNSEEN_SWAP_SHARE = 0.7
 WARM_STEPS = 30
-NEGLECTED = ("tongueOut", "cheekPuff", "jawForward", "eyeBlinkLeft", "eyeBlinkRight")
-"""Shapes that an average over all 52 would give less care than viewers do."""
+NEGLECTED = {"tongueOut": 4, "cheekPuff": 3, "jawForward": 8, "eyeBlinkLeft": 3, "eyeBlinkRight": 3}
+"""The weights of shapes that an average over all 52 would give less care than viewers do."""
 MUON_BOOST = 2
 
 
@@ -39,7 +39,9 @@ class Trainer:
         self._variation = Variation(examples, real_rests)
         self._offsets = torch.tensor(reference_offsets()).flatten(1)
         self._emphasis = torch.ones(COUNT)
-        self._emphasis[[INDEX[name] for name in NEGLECTED]] = 3
+        self._emphasis[[INDEX[name] for name in NEGLECTED]] = torch.tensor(
+            [*NEGLECTED.values()]
+        ).float()
 
     def step(self, done: float) -> None:
         """Learn from one batch, with the share `done` of the training behind it."""

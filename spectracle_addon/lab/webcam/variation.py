@@ -15,7 +15,6 @@ WEARERS = 12
 FRAMES = 12
 BATCH = WEARERS * FRAMES
 HIDDEN_SHARE = 0.12
-SLIP_PIXELS = 2
 KEENNESS = 0.3
 BROW_KEENNESS = 2.5
 
@@ -53,8 +52,7 @@ class Variation:
             half["eyes"][:], half["mouth"][:] = half["eyes"].flip(1), half["mouth"].flip(2)
             mix = torch.eye(3) + 0.15 * torch.randn(size, 3, 3)
             for name in ("eyes", "mouth"):
-                patches = batch[name].float()
-                batch[name] = _slipped((patches.view(size, -1, 3) @ mix).view_as(patches))
+                batch[name] = (batch[name].float().view(size, -1, 3) @ mix).view_as(batch[name])
             _hide_some(batch["mouth"])
         return batch
 
@@ -78,13 +76,6 @@ class Variation:
         mirrored = (shapes - self._mean)[:, self._opposite] * torch.tensor([-1, 1, 1]) + self._mean
         mirrored[:, VERTEX_COUNT:] *= shapes[:, self._opposite[VERTEX_COUNT:]] != 0
         return mirrored
-
-
-def _slipped(patches: Tensor) -> Tensor:
-    """The mesh network places a patch a little differently on every real face."""
-    slips = torch.randint(-SLIP_PIXELS, SLIP_PIXELS + 1, (WEARERS, 2)).tolist()
-    wearers = zip(patches.split(FRAMES), slips, strict=True)  # type: ignore[no-untyped-call]
-    return torch.cat([frames.roll(slip, (-3, -2)) for frames, slip in wearers])
 
 
 def _hide_some(mouths: Tensor) -> None:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from support.wearers import frames_of, plain_shot
 
 from spectracle_addon.headset.model import FILE, INPUT, MEMORY, OUTPUT, PARTNERS, TRAITS
 from spectracle_addon.headset.sides import OUTPUTS, SHAPES_OF_SIDE, WEIGHTS, merged, partners
+from spectracle_addon.headset.tracker import HeadsetTracker
 from spectracle_addon.lab.training import losses
 from spectracle_addon.lab.training.export import export
 from spectracle_addon.lab.training.networks import SMALL, Net, from_flat_parameters
@@ -41,10 +43,15 @@ def test_onnx_agrees_with_torch(net):
     assert in_onnx(Network(export(net, {}))) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_shipped_model_is_small_and_loads_back_into_torch():
+def test_the_shipped_model_is_small_and_its_eight_bits_agree_with_its_floats():
     shipped = Network.load(FILE)
     again = from_flat_parameters(SMALL, parameters_of(shipped))
-    assert in_torch(again).detach().numpy() == pytest.approx(in_onnx(shipped), rel=1e-3, abs=1e-3)
+    (frame,) = frames_of(plain_shot([{"jawOpen": 0.5, "mouthSmileLeft": 0.7}]))
+    exact, rounded = (
+        HeadsetTracker(network).track(frame).weights
+        for network in (Network(export(again, {})), shipped)
+    )
+    assert rounded == pytest.approx(exact, abs=0.04)
     assert len(shipped.content) <= 8_000_000
     assert shipped.facts["origin"]["examples"] >= 100_000
 

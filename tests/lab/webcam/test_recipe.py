@@ -3,6 +3,7 @@ from support.frontal import portrait, tracked
 
 from spectracle_addon.cli import main
 from spectracle_addon.face.shapes import INDEX
+from spectracle_addon.lab.simulator import expressions
 from spectracle_addon.lab.webcam.recipe import simulated_examples
 from spectracle_addon.lab.webcam.training import Trainer
 from spectracle_addon.lab.webcam.variation import BATCH, Variation
@@ -11,7 +12,11 @@ from spectracle_addon.models.network import Network
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
-    return simulated_examples(tmp_path_factory.mktemp("examples"), 2, None)
+    """Two wearers who wink a lot."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(expressions, "RARE", ({"eyeBlinkLeft": 2},))
+        patch.setattr(expressions, "RARE_SHARE", 0.6)
+        return simulated_examples(tmp_path_factory.mktemp("examples"), 2, None)
 
 
 def test_simulated_clips_train_a_model_that_the_tracker_runs(tmp_path):
