@@ -38,12 +38,14 @@ CURVES = {
     "eyeBlinkLeft": (1, 0.5, 1),
     "eyeBlinkRight": (1, 0.5, 1),
     "cheekPuff": (0, 0.28, 2.2),
-    "tongueOut": (0, 0.28, 2.2),
+    "tongueOut": (0, 0.3, 2.8),
 }
 """A slope, a knee, and the slope added past it. The network hedges, but a blink must close, and a
 doubtful tongue must stay in."""
 PIXEL_SHARE = 0.8
 """How much of a weight comes from the reasoner that sees pixels."""
+TONGUE_PIXEL_SHARE = 0.5
+"""To the pixels alone, a well-lit tongue inside the mouth can look like one outside it."""
 
 BROWS = list(REGIONS["brow"])
 MEMORY_PARTS = [3 * TRAITS, 3 * TRAITS, len(BROWS) + 1]
@@ -70,7 +72,7 @@ class Deployed(nn.Module):
         curves = [CURVES.get(name, (1, 0, 0)) for name in NAMES]
         self.curves = nn.Buffer(torch.tensor(curves, dtype=torch.float32).T)
         self.trust = nn.Buffer(torch.full((COUNT + 3,), PIXEL_SHARE))
-        self.trust[COUNT:] = 1
+        self.trust[COUNT:], self.trust[INDEX["tongueOut"]] = 1, TONGUE_PIXEL_SHARE
         # Calibration finds these two by their bytes, so they are next to nothing but not zero.
         faint = torch.Generator().manual_seed(0)
         self.prior = nn.Buffer(torch.rand(MEMORY, generator=faint) * 1e-9)
