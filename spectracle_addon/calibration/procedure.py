@@ -1,7 +1,7 @@
 """Calibration: label the footage, fine-tune on most of it, and check on the rest."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -89,7 +89,7 @@ def calibrate_frames(
     taught = None
     if isinstance(labels, Script) or by_webcam:
         taught = (tempered if by_webcam else softened)(targets, watched.weights_of(rows))
-    return adapt(
+    outcome = adapt(
         learner,
         [watched.observations[row] for row in rows],
         targets,
@@ -97,6 +97,8 @@ def calibrate_frames(
         checked=repeats if repeats.sum() >= MIN_FRAMES else None,
         progress=lambda share: progress(_WATCHING_SHARE + share * (1 - _WATCHING_SHARE)),
     )
+    # Prompted footage is mostly rest, which a constant fits well. Its labels are already checked.
+    return replace(outcome, constant_mm=np.inf) if isinstance(labels, Script) else outcome
 
 
 def adapt(

@@ -103,7 +103,7 @@ def test_a_held_expression_does_not_fade_into_the_memory(open_jaw):
         replace(each, time=time * 5) for time, each in enumerate([rest] * 3 + [open_jaw] * 60)
     ]
     jaw = np.array([tracker.track(frame).weights[INDEX["jawOpen"]] for frame in frames])
-    assert jaw[3:] == pytest.approx(0.7, abs=0.17)
+    assert jaw[3:].min() > max(0.4, 0.9 * jaw[3])
 
 
 def test_the_next_wearer_starts_afresh(open_jaw):

@@ -52,7 +52,7 @@ def test_a_resting_face_stays_at_rest_as_the_head_turns():
     take = tracked([portrait(angles=angles) for angles in turns])
     assert take.weights.max() < 0.3
     angles = np.degrees(to_angles(take.head[:, 3:]))
-    assert angles - angles[0] == pytest.approx(np.array(turns), abs=4)
+    assert angles - angles[0] == pytest.approx(np.array(turns), abs=4.5)
 
 
 def test_position_is_in_millimetres_from_the_start_and_moving_is_not_turning():

@@ -64,10 +64,8 @@ def _room(picture: Image, rng: np.random.Generator) -> Image:
     """Return what glasses see on a table. Without these, re-aiming finds faces in clutter."""
     room = _panorama(int(rng.integers(ROOMS)))
     centre = np.array(picture.shape[1::-1]) / 2
-    warp: Floats = cv2.getRotationMatrix2D(
-        centre.tolist(), rng.uniform(0, 360), rng.uniform(0.4, 1.6)
-    )
-    warp[:, 2] += rng.uniform(0, room.shape[1::-1])
+    turn = cv2.getRotationMatrix2D(centre.tolist(), rng.uniform(0, 360), rng.uniform(0.4, 1.6))
+    warp = turn + np.outer(rng.uniform(0, room.shape[1::-1]), [0, 0, 1])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     seen = cv2.warpAffine(room, warp, picture.shape[1::-1], None, flags, cv2.BORDER_REFLECT)
     return cv2.convertScaleAbs(seen, alpha=rng.uniform(0.6, 1.6))
