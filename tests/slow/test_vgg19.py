@@ -48,4 +48,6 @@ def test_it_trains_from_that_file_and_tracks(vgg19, tmp_path):
     assert main(["train", str(tmp_path / "set"), "-o", model, *paper]) == 0
     clip = str(tmp_path / "set" / "me" / "clip.mp4")
     assert main(["track", clip, "--model", model, "--smoothing", "0", "-o", str(take)]) == 0
-    assert np.ptp(read_take(take).weights, axis=0).max() > 1e-4
+    rest, open_jaw = read_take(take).weights
+    assert rest.mean() < 0.05  # Every weight starts near 0.12.
+    assert not np.array_equal(rest, open_jaw)
