@@ -35,7 +35,7 @@ def diversified(wearer: Wearer, families: Sequence[Family], rng: np.random.Gener
     if rng.random() > VARIED_SHARE:
         return wearer
     skin, *others = wearer.parts
-    lender = families[rng.integers(len(families))]
+    lender = families[int(rng.integers(len(families)))]
     if lender is not wearer.family:
         skin = _with_borrowed_shapes(skin, wearer.family, lender, rng)
     assert skin.uv is not None
@@ -58,7 +58,7 @@ def diversified(wearer: Wearer, families: Sequence[Family], rng: np.random.Gener
             # (52, 3, 3, vertices): a matrix for each shape, which varies smoothly over the face.
             bend = np.tensordot(manner, bumps, (1, 1))
             shapes = shapes + np.einsum("sijv,svj->svi", bend, shapes)
-        tint = tint.clip(0, max(part.tint.max(), 1)).astype(np.float32)
+        tint = tint.clip(0, part.tint.max(initial=1)).astype(np.float32)
         part = replace(part, rest=rest.astype(np.float32), tint=tint, shapes=shapes)
         return _with_bolder_tongue(part, rng) if part.name == _IN_MOUTH[1] else part
 
