@@ -35,7 +35,6 @@ EXTRA_OF_MODULE = {
     "numba": "lab",
     "onnx": "lab",
     "safetensors": "lab",
-    "threadpoolctl": "lab",
     "torch": "lab",
     "lab": "lab",
 }

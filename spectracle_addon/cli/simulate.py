@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from ..capture.source import HEADSET, WEBCAM
@@ -58,14 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
     clips = _fixed_set(arguments) if arguments.set else _random_clips(arguments)
     images = 0
     total = None if arguments.set else arguments.wearers
-    # The products here are small, so BLAS's other threads would only spin.
-    with threadpool_limits(1):
-        for wearer, name, shot in tqdm(clips, "Rendering", total, unit=" clips", disable=None):
-            if not _is_rendered(folder, wearer, name):
-                replace(shot, size=arguments.size or shot.size).write(
-                    folder / wearer, name, samples
-                )
-                images += len(shot.take) * (1 if arguments.camera == WEBCAM else 2)
+    for wearer, name, shot in tqdm(clips, "Rendering", total, unit=" clips", disable=None):
+        if not _is_rendered(folder, wearer, name):
+            replace(shot, size=arguments.size or shot.size).write(folder / wearer, name, samples)
+            images += len(shot.take) * (1 if arguments.camera == WEBCAM else 2)
     print(f"Rendered {images} images into {folder}")
     if arguments.sheet:
         write_contact_sheet(

@@ -42,8 +42,8 @@ class WebcamLearner:
 
     def __init__(self, models: Models | None = None) -> None:
         self.models = {role: content(role, models) for role in FILES}
-        self._follower = load_follower(self.models)
-        self._base = self._latest = load(EXPRESSION, self.models)
+        self._follower = load_follower(models)
+        self._base = self._latest = load(EXPRESSION, models)
         self._reader = ExpressionReader(self._base)
 
     def observe(self, frame: Frame) -> Moment | None:

@@ -28,8 +28,8 @@ Backward = Callable[[str], str]
 
 
 def export(net: Net, origin: Mapping[str, Any], pictures: Floats | None = None) -> bytes:
-    """Given typical `pictures` to set its ranges by, the small network runs in 8 bits."""
-    steps = measure_steps(net, pictures) if pictures is not None and net.name == SMALL else None
+    """For the small network, typical `pictures` set the ranges by which it runs in 8 bits."""
+    steps = None if pictures is None else measure_steps(net, pictures)
     flat = net.flat_parameters()
     graph = Graph()
     graph.constants.append(numpy_helper.from_array(flat, "stored"))

@@ -74,7 +74,9 @@ def fit(
             "epochs": settings.epochs,
             "rendered": all(clip.facts.get("rendered") is True for clip in clips),
         }
-        typical, *_ = make_batch(examples, net.reads, 0, TYPICAL_PICTURES, settings.seed)
+        typical = None
+        if net.name == SMALL:
+            typical, *_ = make_batch(examples, net.reads, 0, TYPICAL_PICTURES, settings.seed)
         with replacing(output) as scratch:
             scratch.write_bytes(export(net.cpu().eval(), origin, typical))
         shutil.rmtree(work, ignore_errors=True)
